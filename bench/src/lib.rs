@@ -1,0 +1,1 @@
+//! Speed and search measurements for the Mancala engine.

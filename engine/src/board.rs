@@ -1,0 +1,166 @@
+//! The twelve pits as the mover sees them, and Kalah's sowing and capturing.
+//!
+//! Each row is one `u64` with a byte a pit, so that sowing is an addition from a table. No byte can
+//! carry into the next, because a board has at most 96 seeds.
+
+use std::{
+    fmt,
+    ops::{Add, Neg, Sub},
+};
+
+use crate::{MAX_SEEDS, Move, Moves, PITS, SetupError};
+
+/// The cells that seeds fall in: the mover's pits, its store, and the opponent's pits.
+const CIRCUIT: usize = 2 * PITS + 1;
+const ONES: u64 = 0x0101_0101_0101;
+const PIT_BYTES: u64 = ONES * 0xff;
+
+/// What sowing `[pit][seeds]` adds to each row. Byte 6 of the mover's row stands for its store.
+static SOWN: [[[u64; 2]; 128]; PITS] = {
+    let mut table = [[[0; 2]; 128]; PITS];
+    let mut pit = 0;
+    while pit < PITS {
+        let mut seeds = 1;
+        while seeds < 128 {
+            let cell = (pit + seeds) % CIRCUIT;
+            table[pit][seeds] = table[pit][seeds - 1];
+            table[pit][seeds][cell / (PITS + 1)] += 1 << (8 * (cell % (PITS + 1)));
+            seeds += 1;
+        }
+        pit += 1;
+    }
+    table
+};
+
+/// The pits from the mover's side of the table. The best play from here depends on nothing else.
+///
+/// The default board is empty.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Board {
+    own: u64,
+    other: u64,
+}
+
+/// What a move did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Step {
+    /// The board afterwards, as the next mover sees it.
+    pub board: Board,
+    /// Seeds that went to the mover's store, captures included.
+    pub gain: u8,
+    /// Whether the same side is still the mover.
+    pub moves_again: bool,
+}
+
+impl Step {
+    /// Turns the margin to come after this step into the one before it, for the side that moved.
+    /// The sign changes only when the mover does.
+    #[inline]
+    pub fn before<T: From<u8> + Add<Output = T> + Neg<Output = T>>(self, after: T) -> T {
+        T::from(self.gain) + if self.moves_again { after } else { -after }
+    }
+
+    /// The inverse of [`Step::before`].
+    #[inline]
+    pub fn after<T: From<u8> + Sub<Output = T> + Neg<Output = T>>(self, before: T) -> T {
+        let rest = before - T::from(self.gain);
+        if self.moves_again { rest } else { -rest }
+    }
+}
+
+impl Board {
+    /// A board from the mover's six pits and then the opponent's, each row in its sowing order.
+    #[inline]
+    pub fn new(pits: [u8; 2 * PITS]) -> Result<Self, SetupError> {
+        SetupError::check_total(&pits)?;
+        let row = |row: &[u8]| {
+            let mut bytes = [0; 8];
+            bytes[..PITS].copy_from_slice(row);
+            u64::from_le_bytes(bytes)
+        };
+        Ok(Self { own: row(&pits[..PITS]), other: row(&pits[PITS..]) })
+    }
+
+    /// The pits, in the order that [`Board::new`] takes.
+    #[inline]
+    pub fn pits(self) -> [u8; 2 * PITS] {
+        let mut pits = [0; 2 * PITS];
+        pits[..PITS].copy_from_slice(&self.own.to_le_bytes()[..PITS]);
+        pits[PITS..].copy_from_slice(&self.other.to_le_bytes()[..PITS]);
+        pits
+    }
+
+    /// The seeds in all twelve pits.
+    #[inline]
+    pub fn seeds(self) -> u8 {
+        row_sum(self.own + self.other)
+    }
+
+    /// Whether the game is over, which it is once either row is empty.
+    #[inline]
+    pub fn is_over(self) -> bool {
+        self.own == 0 || self.other == 0
+    }
+
+    /// The margin to come of a finished game, where each side takes its own row.
+    #[inline]
+    pub fn final_margin(self) -> Option<i32> {
+        self.is_over().then(|| i32::from(row_sum(self.own)) - i32::from(row_sum(self.other)))
+    }
+
+    /// The legal moves; none if the game is over.
+    #[inline]
+    pub fn moves(self) -> Moves {
+        let filled = (self.own + ONES * 0x7f) >> 7 & ONES;
+        // The product gathers the lowest bit of each byte into the top byte.
+        Moves(if self.other == 0 { 0 } else { (filled.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8 })
+    }
+
+    /// Makes a move, which must be one of [`Board::moves`].
+    #[inline]
+    pub fn play(self, mv: Move) -> Step {
+        debug_assert!(self.moves().contains(mv), "{mv} is not legal in {self:?}");
+        let shift = 8 * mv.index();
+        let seeds = (self.own >> shift) as usize & 0x7f;
+        let [to_own, to_other] = SOWN[mv.index()][seeds];
+        let mut own = (self.own & !(0xff << shift)) + to_own;
+        let mut other = self.other + to_other;
+        let mut gain = (own >> (8 * PITS)) as u8;
+        own &= PIT_BYTES;
+
+        let last = (mv.index() + seeds) % CIRCUIT;
+        if last < PITS && (own >> (8 * last)) as u8 == 1 {
+            let opposite = 8 * (PITS - 1 - last);
+            let taken = (other >> opposite) as u8;
+            if taken > 0 {
+                gain += taken + 1;
+                own &= !(0xff << (8 * last));
+                other &= !(0xff << opposite);
+            }
+        }
+        let moves_again = last == PITS;
+        let board = if moves_again { Self { own, other } } else { Self { own: other, other: own } };
+        Step { board, gain, moves_again }
+    }
+
+    /// A well-mixed hash. Different boards may share one.
+    #[inline]
+    pub fn key(self) -> u64 {
+        let product =
+            u128::from(self.own ^ 0x9e37_79b9_7f4a_7c15) * u128::from(self.other ^ 0xd1b5_4a32_d192_ed03);
+        ((product >> 64) as u64 ^ product as u64).wrapping_mul(0x2545_f491_4f6c_dd1d)
+    }
+}
+
+#[inline]
+fn row_sum(row: u64) -> u8 {
+    const { assert!(MAX_SEEDS < 128) };
+    (row.wrapping_mul(ONES) >> (8 * (PITS - 1))) as u8
+}
+
+impl fmt::Debug for Board {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Board({:?})", self.pits())
+    }
+}

@@ -1,0 +1,37 @@
+//! Mancala rules, positions and notation.
+//!
+//! A [`Position`] is what players see: pits, stores and the side to move. A [`Board`] is the part
+//! that decides the rest of the game: the twelve pits as the mover sees them. Searches, tables and
+//! networks work on boards, and on the *margin to come*: the seeds that the mover will still gain,
+//! minus those that it will concede.
+//!
+//! ```
+//! use mancala_engine::{Position, Side};
+//!
+//! let start: Position = "4,4,4,4,4,4/0/4,4,4,4,4,4/0 s".parse()?;
+//! let next = start.try_play("3".parse()?)?;
+//! assert_eq!(next.mover(), Side::South); // the last seed fell in the store
+//! assert_eq!(next.to_string(), "4,4,0,5,5,5/1/4,4,4,4,4,4/0 s");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod board;
+mod moves;
+mod notation;
+mod perft;
+mod position;
+mod random;
+mod rules;
+
+pub use board::{Board, Step};
+pub use moves::{Move, Moves, ParseMoveError};
+pub use notation::ParsePositionError;
+pub use perft::perft;
+pub use position::{IllegalMove, Position, SetupError, Side};
+pub use rules::{Rules, UnknownRules};
+
+/// Pits on each side.
+pub const PITS: usize = 6;
+
+/// The most seeds that a position may hold, stores included.
+pub const MAX_SEEDS: u8 = 96;

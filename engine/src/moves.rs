@@ -1,0 +1,101 @@
+//! Moves and sets of moves.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Serialize, Serializer};
+
+use crate::PITS;
+
+/// One of the mover's pits, numbered 1 to 6 in sowing order. An extra turn is a move of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Move(u8);
+
+impl Move {
+    /// Every move, in ascending order: `Move::ALL[i].index() == i`.
+    pub const ALL: [Self; PITS] = [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5)];
+
+    /// The pit's place in its row, from 0.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// The pit's number, from 1.
+    #[inline]
+    pub const fn number(self) -> u8 {
+        self.0 + 1
+    }
+}
+
+/// Text that is not a pit's number.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is not a move; a move is a pit number from 1 to 6")]
+pub struct ParseMoveError(String);
+
+impl FromStr for Move {
+    type Err = ParseMoveError;
+
+    fn from_str(text: &str) -> Result<Self, ParseMoveError> {
+        match text.trim().parse::<u8>() {
+            Ok(number @ 1..=6) => Ok(Self(number - 1)),
+            _ => Err(ParseMoveError(text.to_owned())),
+        }
+    }
+}
+
+impl fmt::Display for Move {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.number().fmt(f)
+    }
+}
+
+impl Serialize for Move {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u8(self.number())
+    }
+}
+
+/// A set of moves, iterated in ascending order. It displays as `1, 2, 5 or 6`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Moves(pub(crate) u8);
+
+impl Moves {
+    /// Whether the set holds this move.
+    #[inline]
+    pub fn contains(&self, mv: Move) -> bool {
+        self.0 >> mv.0 & 1 == 1
+    }
+}
+
+impl Iterator for Moves {
+    type Item = Move;
+
+    #[inline]
+    fn next(&mut self) -> Option<Move> {
+        let first = (self.0 != 0).then_some(Move(self.0.trailing_zeros() as u8))?;
+        self.0 &= self.0 - 1;
+        Some(first)
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let len = self.0.count_ones() as usize;
+        (len, Some(len))
+    }
+}
+
+impl ExactSizeIterator for Moves {}
+
+impl fmt::Display for Moves {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (place, mv) in self.clone().enumerate() {
+            let joint = match place {
+                0 => "",
+                _ if place + 1 == self.len() => " or ",
+                _ => ", ",
+            };
+            write!(f, "{joint}{mv}")?;
+        }
+        Ok(())
+    }
+}

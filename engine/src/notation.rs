@@ -1,0 +1,125 @@
+//! A position as text: `4,4,4,4,4,4/0/4,4,4,4,4,4/0 s` is South's pits in sowing order, South's store,
+//! North's pits, North's store, and the side to move.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Serialize, Serializer};
+
+use crate::{MAX_SEEDS, PITS, Position, SetupError, Side};
+
+const EXAMPLE: &str = "4,4,4,4,4,4/0/4,4,4,4,4,4/0 s";
+const MAX_LENGTH: usize = 256;
+const PARTS: [(&str, usize); 4] =
+    [("South's row", PITS), ("South's store", 1), ("North's row", PITS), ("North's store", 1)];
+
+/// Text that is not a position.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct ParsePositionError(#[from] Fault);
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+enum Fault {
+    #[error("it is empty; a position looks like \"{EXAMPLE}\"")]
+    Empty,
+    #[error("it is longer than {MAX_LENGTH} bytes; a position looks like \"{EXAMPLE}\"")]
+    TooLong,
+    #[error("it must end with the side to move, s or n, as in \"{EXAMPLE}\"")]
+    NoSide,
+    #[error("{0:?} is not a side; end with s or n, as in \"{EXAMPLE}\"")]
+    Side(String),
+    #[error("{0:?} is not a number of seeds from 0 to {MAX_SEEDS}")]
+    Number(String),
+    #[error("a number is missing beside a comma")]
+    Gap,
+    #[error("it has {0} parts between slashes, but needs 4: South's row and store, then North's")]
+    Parts(usize),
+    #[error("{name} has {found} numbers, but needs {needed}")]
+    Part { name: &'static str, found: usize, needed: usize },
+    #[error("it has {0} numbers, but needs 14: South's six pits and store, then North's")]
+    Count(usize),
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+}
+
+impl FromStr for Position {
+    type Err = ParsePositionError;
+
+    /// Numbers may be separated by commas, semicolons, spaces or dashes, the slashes may be left out,
+    /// and letter case and surrounding quotes do not matter.
+    fn from_str(text: &str) -> Result<Self, ParsePositionError> {
+        Ok(parse(text)?)
+    }
+}
+
+fn parse(text: &str) -> Result<Position, Fault> {
+    if text.len() > MAX_LENGTH {
+        return Err(Fault::TooLong);
+    }
+    let text = text.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\"'“”,;".contains(c));
+    if text.is_empty() {
+        return Err(Fault::Empty);
+    }
+    let (cells, side) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    let mover = match side.to_lowercase().as_str() {
+        "s" | "south" => Side::South,
+        "n" | "north" => Side::North,
+        "" => return Err(Fault::NoSide),
+        _ => return Err(Fault::Side(side.to_owned())),
+    };
+    let cells = cells.trim_end_matches(|c: char| c.is_whitespace() || ",;-/".contains(c));
+    let parts = cells.split('/').map(numbers).collect::<Result<Vec<_>, _>>()?;
+    if parts.len() > 1 {
+        check_parts(&parts)?;
+    }
+    let cells = parts.concat();
+    if cells.len() != 2 * (PITS + 1) {
+        return Err(Fault::Count(cells.len()));
+    }
+    let rows = [0, PITS + 1].map(|first| std::array::from_fn(|pit| cells[first + pit]));
+    Ok(Position::new(rows, [cells[PITS], cells[2 * PITS + 1]], mover)?)
+}
+
+fn check_parts(parts: &[Vec<u8>]) -> Result<(), Fault> {
+    if parts.len() != PARTS.len() {
+        return Err(Fault::Parts(parts.len()));
+    }
+    match parts.iter().zip(PARTS).find(|(part, (_, needed))| part.len() != *needed) {
+        Some((part, (name, needed))) => Err(Fault::Part { name, found: part.len(), needed }),
+        None => Ok(()),
+    }
+}
+
+fn numbers(part: &str) -> Result<Vec<u8>, Fault> {
+    let mut numbers = Vec::new();
+    if part.trim().is_empty() {
+        return Ok(numbers);
+    }
+    for field in part.split([',', ';']) {
+        if field.trim().is_empty() {
+            return Err(Fault::Gap);
+        }
+        // A dash separates only when it stands alone or between digits, so `-4` is never read as 4.
+        for word in field.split_whitespace().filter(|word| !["-", "–"].contains(word)) {
+            for digits in word.split(['-', '–']) {
+                numbers.push(digits.parse().map_err(|_| Fault::Number(word.to_owned()))?);
+            }
+        }
+    }
+    Ok(numbers)
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [south, north] = [Side::South, Side::North].map(|side| {
+            format!("{}/{}", self.row(side).map(|seeds| seeds.to_string()).join(","), self.store(side))
+        });
+        let mover = if self.mover() == Side::South { 's' } else { 'n' };
+        f.pad(&format!("{south}/{north} {mover}"))
+    }
+}
+
+impl Serialize for Position {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

@@ -1,0 +1,163 @@
+//! A whole game state: pits, stores and the side to move.
+
+use std::fmt;
+
+use crate::{Board, MAX_SEEDS, Move, Moves, PITS};
+
+/// One of the two players. South moves first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// The near side.
+    South,
+    /// The far side.
+    North,
+}
+
+impl Side {
+    /// The other player.
+    pub fn opponent(self) -> Self {
+        match self {
+            Self::South => Self::North,
+            Self::North => Self::South,
+        }
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::South => "South",
+            Self::North => "North",
+        })
+    }
+}
+
+/// A position that cannot be set up.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SetupError {
+    /// More than [`MAX_SEEDS`] seeds.
+    #[error("it has {0} seeds, and the limit is {MAX_SEEDS}")]
+    TooManySeeds(u32),
+    /// A start with an unusual number of seeds in each pit.
+    #[error("a game starts with 3 to 6 seeds a pit, not {0}")]
+    SeedsPerPit(u8),
+}
+
+impl SetupError {
+    #[inline]
+    pub(crate) fn check_total(cells: &[u8]) -> Result<(), Self> {
+        let total = cells.iter().map(|&seeds| u32::from(seeds)).sum();
+        if total > u32::from(MAX_SEEDS) { Err(Self::TooManySeeds(total)) } else { Ok(()) }
+    }
+}
+
+/// A move that the rules do not allow.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum IllegalMove {
+    /// No move is legal.
+    #[error("the game is over")]
+    GameOver,
+    /// The pit has no seeds.
+    #[error("pit {pit} is empty; {mover} can play {legal}")]
+    EmptyPit {
+        /// The move that was tried.
+        pit: Move,
+        /// Who tried it.
+        mover: Side,
+        /// The moves that it has.
+        legal: Moves,
+    },
+}
+
+/// Pits, stores and the side to move. In a finished game, the last seeds stay in their pits, and
+/// [`Position::final_score`] counts them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Position {
+    board: Board,
+    stores: [u8; 2],
+    mover: Side,
+}
+
+impl Position {
+    /// The start of a game with 3 to 6 seeds in each pit.
+    pub fn start(seeds_per_pit: u8) -> Result<Self, SetupError> {
+        if !(3..=6).contains(&seeds_per_pit) {
+            return Err(SetupError::SeedsPerPit(seeds_per_pit));
+        }
+        Ok(Board::new([seeds_per_pit; 2 * PITS])?.into())
+    }
+
+    /// Sets up any position. Rows and stores are South's and then North's; rows are in sowing order.
+    pub fn new(rows: [[u8; PITS]; 2], stores: [u8; 2], mover: Side) -> Result<Self, SetupError> {
+        SetupError::check_total(&[rows.as_flattened(), &stores].concat())?;
+        let pits = std::array::from_fn(|pit| rows[(mover as usize + pit / PITS) % 2][pit % PITS]);
+        Ok(Self { board: Board::new(pits)?, stores, mover })
+    }
+
+    /// The pits as the mover sees them.
+    pub fn board(self) -> Board {
+        self.board
+    }
+
+    /// The side to move.
+    pub fn mover(self) -> Side {
+        self.mover
+    }
+
+    /// A side's pits in sowing order.
+    pub fn row(self, side: Side) -> [u8; PITS] {
+        let first = if side == self.mover { 0 } else { PITS };
+        let pits = self.board.pits();
+        std::array::from_fn(|pit| pits[first + pit])
+    }
+
+    /// The seeds in a side's store.
+    pub fn store(self, side: Side) -> u8 {
+        self.stores[side as usize]
+    }
+
+    /// The mover's store minus the opponent's. The final margin is this plus the margin to come.
+    pub fn lead(self) -> i32 {
+        i32::from(self.store(self.mover)) - i32::from(self.store(self.mover.opponent()))
+    }
+
+    /// The legal moves; none if the game is over.
+    pub fn moves(self) -> Moves {
+        self.board.moves()
+    }
+
+    /// South's and North's seeds, if the game is over.
+    pub fn final_score(self) -> Option<[u8; 2]> {
+        let score = |side| self.store(side) + self.row(side).iter().sum::<u8>();
+        self.board.is_over().then(|| [Side::South, Side::North].map(score))
+    }
+
+    /// Makes a move, which must be one of [`Position::moves`].
+    pub fn play(mut self, mv: Move) -> Self {
+        let step = self.board.play(mv);
+        self.stores[self.mover as usize] += step.gain;
+        let mover = if step.moves_again { self.mover } else { self.mover.opponent() };
+        Self { board: step.board, stores: self.stores, mover }
+    }
+
+    /// Makes a move if it is legal.
+    pub fn try_play(self, mv: Move) -> Result<Self, IllegalMove> {
+        let legal = self.moves();
+        if legal.contains(mv) {
+            Ok(self.play(mv))
+        } else if self.board.is_over() {
+            Err(IllegalMove::GameOver)
+        } else {
+            Err(IllegalMove::EmptyPit { pit: mv, mover: self.mover, legal })
+        }
+    }
+}
+
+impl From<Board> for Position {
+    /// South to move, with both stores empty.
+    fn from(board: Board) -> Self {
+        Self { board, stores: [0; 2], mover: Side::South }
+    }
+}

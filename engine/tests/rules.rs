@@ -1,0 +1,96 @@
+//! The rules against games and counts from other programs.
+
+use mancala_engine::{Board, Move, Position, perft};
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
+use serde_json::{Value, json};
+
+fn lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn position(value: &Value) -> Position {
+    value.as_str().unwrap().parse().unwrap()
+}
+
+fn moves(value: &Value) -> Vec<Move> {
+    value.as_array().unwrap().iter().map(|mv| mv.to_string().parse().unwrap()).collect()
+}
+
+fn minimax(board: Board, mv: Move) -> i32 {
+    let step = board.play(mv);
+    let next = step.board;
+    step.before(next.final_margin().or_else(|| next.moves().map(|mv| minimax(next, mv)).max()).unwrap())
+}
+
+#[test]
+fn traces_agree() {
+    let games = lines(include_str!("../../testdata/kalah_traces.jsonl"));
+    assert_eq!(games.len(), 200);
+    for game in games {
+        let mut now = Position::start(4).unwrap();
+        for (ply, mv) in moves(&game["moves"]).into_iter().enumerate() {
+            assert_eq!(json!(now), game["positions"][ply]);
+            assert_eq!(json!(now.moves().collect::<Vec<_>>()), game["legal"][ply]);
+            assert_eq!(now.final_score(), None);
+            now = now.try_play(mv).unwrap();
+        }
+        assert_eq!(json!(now.final_score()), game["final_score"]);
+    }
+}
+
+#[test]
+fn leaf_counts_agree() {
+    let counts: Value = serde_json::from_str(include_str!("../../testdata/perft.json")).unwrap();
+    let start = Position::start(4).unwrap().board();
+    assert_eq!(json!((1..=11).map(|depth| perft(start, depth)).collect::<Vec<_>>()), counts["kalah"]);
+}
+
+#[test]
+fn cases_agree() {
+    for case in lines(include_str!("../../testdata/cases.jsonl")) {
+        let end = moves(&case["moves"]).into_iter().fold(position(&case["position"]), Position::play);
+        if let Some(then) = case.get("then") {
+            assert_eq!(end, position(then), "{case}");
+        } else if let Some(score) = case.get("final_score") {
+            assert_eq!((&json!(end.final_score()), end.moves().len()), (score, 0), "{case}");
+        } else {
+            let margins =
+                end.moves().map(|mv| (mv.to_string(), json!(end.lead() + minimax(end.board(), mv))));
+            assert_eq!(Value::Object(margins.collect()), case["margins"], "{case}");
+        }
+    }
+}
+
+#[test]
+fn sowing_matches_one_seed_at_a_time_up_to_the_seed_limit() {
+    let mut rng = SmallRng::seed_from_u64(1);
+    let heap = Board::new([95, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1]).unwrap();
+    for board in (0..20_000).map(|_| Board::random(rng.random_range(2..=96), &mut rng)).chain([heap]) {
+        for mv in board.moves() {
+            let pits = board.pits();
+            let mut ring = [&pits[..6], &[0], &pits[6..]].concat();
+            let mut at = mv.index();
+            for _ in 0..std::mem::take(&mut ring[at]) {
+                at = (at + 1) % 13;
+                ring[at] += 1;
+            }
+            if at < 6 && ring[at] == 1 && ring[12 - at] > 0 {
+                ring[6] += std::mem::take(&mut ring[at]) + std::mem::take(&mut ring[12 - at]);
+            }
+            let rows = if at == 6 { [&ring[..6], &ring[7..]] } else { [&ring[7..], &ring[..6]] };
+            let step = board.play(mv);
+            assert_eq!(
+                (step.board.pits().to_vec(), step.gain, step.moves_again),
+                (rows.concat(), ring[6], at == 6)
+            );
+            assert_eq!(step.after(step.before(7)), 7);
+        }
+    }
+}
+
+#[test]
+fn an_illegal_move_names_the_legal_ones() {
+    let position: Position = "1,1,0,0,2,2/0/4,4,4,4,4,4/0 s".parse().unwrap();
+    let error = position.try_play(Move::ALL[2]).unwrap_err();
+    assert_eq!(error.to_string(), "pit 3 is empty; South can play 1, 2, 5 or 6");
+}

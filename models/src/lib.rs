@@ -1,0 +1,1 @@
+//! Mancala networks: encoding, file format, ONNX graphs and evaluators.

@@ -1,0 +1,1 @@
+//! Sequential and batched Monte Carlo tree search for Mancala.

@@ -1,0 +1,1 @@
+//! Exact Mancala values: endgame tables and alpha-beta.

@@ -1,0 +1,1 @@
+//! Self-play training of Mancala networks with Burn.
