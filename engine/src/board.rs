@@ -43,7 +43,6 @@ pub struct Board {
 
 /// What a move did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Step {
     /// The board afterwards, as the next mover sees it.
     pub board: Board,
@@ -89,6 +88,13 @@ impl Board {
         pits[..PITS].copy_from_slice(&self.own.to_le_bytes()[..PITS]);
         pits[PITS..].copy_from_slice(&self.other.to_le_bytes()[..PITS]);
         pits
+    }
+
+    /// The mover's row and the opponent's, with a byte a pit and the first pit lowest.
+    #[doc(hidden)]
+    #[inline]
+    pub fn packed_rows(self) -> [u64; 2] {
+        [self.own, self.other]
     }
 
     /// The seeds in all twelve pits.
