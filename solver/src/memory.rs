@@ -1,0 +1,39 @@
+//! Large blocks of memory: how much is free, getting some, and fetching from it early.
+
+use std::io;
+
+use memmap2::MmapMut;
+use sysinfo::System;
+
+/// The bytes that can be used without swapping or passing a container's limit, where that is known.
+pub fn available() -> Option<u64> {
+    let mut system = System::new();
+    system.refresh_memory();
+    // A container's own count of free memory leaves out the file cache, which is given up on demand.
+    let in_container =
+        system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    (system.total_memory() > 0).then(|| system.available_memory().min(in_container))
+}
+
+/// Zeroed, page-aligned memory that costs nothing until it is touched.
+pub fn zeroed(bytes: usize) -> io::Result<MmapMut> {
+    let map = MmapMut::map_anon(bytes)?;
+    // Access is random, so huge pages spare most address translations. A refusal only costs speed.
+    #[cfg(target_os = "linux")]
+    let _ = map.advise(memmap2::Advice::HugePage);
+    Ok(map)
+}
+
+/// Starts loading a value into the processor's cache.
+#[inline]
+pub fn prefetch<T>(value: &T) {
+    let address = std::ptr::from_ref(value);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch changes no state and cannot fault, and every x86-64 processor has SSE.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

@@ -1,0 +1,115 @@
+//! Endgame tables: the margin to come of every board with up to some number of seeds.
+
+mod build;
+mod cache;
+mod file;
+mod quiet;
+mod report;
+mod rows;
+
+use std::{
+    fmt, io,
+    path::Path,
+    sync::{Mutex, PoisonError},
+};
+
+use mancala_engine::{Board, MAX_SEEDS};
+use memmap2::Mmap;
+pub use report::{TableError, TableEvent};
+
+use crate::{
+    memory,
+    rank::{boards_below, rank},
+};
+
+type Progress<'a> = &'a (dyn Fn(TableEvent) + Sync);
+
+/// The exact margin to come of every Kalah board with up to [`Table::seeds`] seeds.
+pub struct Table {
+    /// One signed byte a board, by rank.
+    margins: Mmap,
+    seeds: u8,
+}
+
+impl Table {
+    /// A size that two cores build in a few seconds. It takes 548 MB.
+    pub const DEFAULT_SEEDS: u8 = 22;
+
+    /// Builds a table in memory, on all cores.
+    ///
+    /// # Panics
+    ///
+    /// If it does not fit in memory. [`Table::open`] returns an error instead.
+    pub fn build(seeds: u8) -> Self {
+        let table = Self::check_memory(seeds.min(MAX_SEEDS)).and_then(|()| Self::compute(seeds, &|_| {}));
+        table.unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// Loads and checks the table in a cache folder, or builds it and saves it there. If another
+    /// process is building in that folder, this waits for it.
+    ///
+    /// The start of a larger table's file serves as well. The result has exactly `seeds` either way,
+    /// so nothing that uses it depends on what the folder held.
+    pub fn open(
+        folder: &Path,
+        seeds: u8,
+        threads: usize,
+        progress: &(dyn Fn(TableEvent) + Sync),
+    ) -> Result<Self, TableError> {
+        if seeds > MAX_SEEDS {
+            return Err(TableError::Seeds(seeds));
+        }
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.max(1)).build();
+        let pool = pool.map_err(|error| TableError::System(io::Error::other(error)))?;
+        pool.install(|| cache::open(folder, seeds, progress))
+    }
+
+    /// The most seeds that a board in the table has.
+    #[inline]
+    pub fn seeds(&self) -> u8 {
+        self.seeds
+    }
+
+    /// The board's margin to come, or `None` if it has more seeds than the table.
+    #[inline]
+    pub fn probe(&self, board: Board) -> Option<i32> {
+        (board.seeds() <= self.seeds).then(|| self.margins[rank(board) as usize].cast_signed().into())
+    }
+
+    /// The margins by rank, each a signed byte.
+    pub(crate) fn margins(&self) -> &[u8] {
+        &self.margins
+    }
+
+    fn bytes(seeds: u8) -> u64 {
+        boards_below(usize::from(seeds) + 1)
+    }
+
+    fn check_memory(seeds: u8) -> Result<(), TableError> {
+        // The builder may hold a transposed copy of half of the last layer, or slightly more.
+        let needed = Self::bytes(seeds) + (Self::bytes(seeds) - boards_below(seeds.into())) * 3 / 5;
+        let free = memory::available().unwrap_or(isize::MAX as u64).min(isize::MAX as u64);
+        if needed > free { Err(TableError::Memory { seeds, needed, free }) } else { Ok(()) }
+    }
+
+    fn compute(seeds: u8, progress: Progress) -> Result<Self, TableError> {
+        let total = Self::bytes(seeds);
+        let mut margins = memory::zeroed(total as usize).map_err(TableError::System)?;
+        // Reporting under the lock keeps the events in order.
+        let done = Mutex::new(0);
+        let advance = |boards| {
+            let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
+            *done += boards;
+            progress(TableEvent::Building { done: *done, total });
+        };
+        advance(0);
+        build::fill(bytemuck::cast_slice_mut(&mut margins), seeds, &advance);
+        Ok(Self { margins: margins.make_read_only().map_err(TableError::System)?, seeds })
+    }
+}
+
+impl fmt::Debug for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Table").field("seeds", &self.seeds).finish_non_exhaustive()
+    }
+}

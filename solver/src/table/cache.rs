@@ -1,0 +1,92 @@
+//! The cache folder: finding a ready table, or building and saving one.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+};
+
+use mancala_engine::MAX_SEEDS;
+
+use super::{
+    Progress, Table, TableError, TableEvent,
+    file::{self, Unusable},
+};
+
+/// Held by whoever is building. The system releases it when that process dies.
+const LOCK: &str = "tables.lock";
+/// Only the lock's holder writes this, so one name serves all and killed builds cannot pile up.
+const PARTIAL: &str = "tables.partial";
+
+pub fn open(folder: &Path, seeds: u8, progress: Progress) -> Result<Table, TableError> {
+    let path = table_path(folder, seeds);
+    if let Ok(table) = find(folder, seeds) {
+        return Ok(table);
+    }
+    Table::check_memory(seeds)?;
+    let unsaved = |reason| {
+        progress(TableEvent::NotSaved { reason });
+        Table::compute(seeds, progress)
+    };
+    let cannot_write = |error| format!("cannot write to {}: {error}", folder.display());
+
+    let _lock = match lock(folder) {
+        Ok(lock) => lock,
+        Err(error) => return unsaved(cannot_write(error)),
+    };
+    // Whoever held the lock before may have built the very table.
+    match find(folder, seeds) {
+        Ok(table) => return Ok(table),
+        Err(Unusable::Absent) => {}
+        Err(Unusable::Damaged) => {
+            progress(TableEvent::Damaged { path: path.clone() });
+            // This only frees its space: the new file replaces it in any case.
+            let _ = fs::remove_file(&path);
+        }
+        Err(Unusable::Newer(version)) => {
+            return unsaved(format!(
+                "{} has format version {version}, and this release reads version {}",
+                path.display(),
+                file::VERSION
+            ));
+        }
+    }
+    let partial = folder.join(PARTIAL);
+    let _ = fs::remove_file(&partial);
+    check_disk(folder, seeds)?;
+
+    let table = Table::compute(seeds, progress)?;
+    if let Err(error) =
+        file::write(&partial, &table.margins, seeds).and_then(|()| fs::rename(&partial, &path))
+    {
+        let _ = fs::remove_file(&partial);
+        progress(TableEvent::NotSaved { reason: cannot_write(error) });
+    }
+    Ok(table)
+}
+
+fn table_path(folder: &Path, seeds: u8) -> PathBuf {
+    folder.join(format!("kalah-{seeds}.table"))
+}
+
+/// The table from its own file, or from the start of a larger one. The error is about its own file.
+fn find(folder: &Path, seeds: u8) -> Result<Table, Unusable> {
+    let load = |file_seeds| file::load(&table_path(folder, file_seeds), file_seeds, seeds);
+    let larger = |error| (seeds + 1..=MAX_SEEDS).find_map(|file_seeds| load(file_seeds).ok()).ok_or(error);
+    load(seeds).or_else(larger).map(|margins| Table { margins, seeds })
+}
+
+fn lock(folder: &Path) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    let file = File::options().write(true).create(true).truncate(false).open(folder.join(LOCK))?;
+    file.lock()?;
+    Ok(file)
+}
+
+fn check_disk(folder: &Path, seeds: u8) -> Result<(), TableError> {
+    let needed = Table::bytes(seeds) + file::HEADER_BYTES as u64;
+    match fs4::available_space(folder) {
+        Ok(free) if free < needed => Err(TableError::Disk { seeds, needed, free, folder: folder.to_owned() }),
+        _ => Ok(()),
+    }
+}

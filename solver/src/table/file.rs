@@ -1,0 +1,86 @@
+//! The table file: a header with a version and a checksum for each layer, then the margins.
+
+use std::{
+    fs::File,
+    io::{self, Read, Write},
+    ops::Range,
+    path::Path,
+};
+
+use crc32fast::Hasher;
+use memmap2::{Mmap, MmapOptions};
+use rayon::prelude::*;
+
+use crate::rank::boards_below;
+
+const MAGIC: &[u8; 8] = b"MANCALAT";
+pub const VERSION: u32 = 1;
+/// One page, so that the margins can be mapped on their own.
+pub const HEADER_BYTES: usize = 4096;
+const CHECKSUM_CHUNK: usize = 4 << 20;
+
+/// Why a file cannot be used.
+pub enum Unusable {
+    /// It is missing or unreadable.
+    Absent,
+    Damaged,
+    /// It has this format version, which a later release wrote.
+    Newer(u32),
+}
+
+/// Maps and checks the first `seeds` layers of a file that should have `file_seeds`.
+pub fn load(path: &Path, file_seeds: u8, seeds: u8) -> Result<Mmap, Unusable> {
+    let absent = |_| Unusable::Absent;
+    let file = File::open(path).map_err(absent)?;
+    let mut found = Vec::new();
+    (&file).take(HEADER_BYTES as u64).read_to_end(&mut found).map_err(absent)?;
+    let version = found.strip_prefix(MAGIC).and_then(<[u8]>::first_chunk).copied().map(u32::from_le_bytes);
+    if let Some(version) = version.filter(|&version| version > VERSION) {
+        return Err(Unusable::Newer(version));
+    }
+    if file.metadata().map_err(absent)?.len()
+        != HEADER_BYTES as u64 + boards_below(usize::from(file_seeds) + 1)
+    {
+        return Err(Unusable::Damaged);
+    }
+    let mut options = MmapOptions::new();
+    options.offset(HEADER_BYTES as u64).len(layer(seeds).end);
+    // SAFETY: the mapped bytes must not change. Table files are only ever replaced by renaming
+    // another over them, which leaves existing maps as they are.
+    let margins = unsafe { options.map(&file) }.map_err(absent)?;
+    if found.starts_with(&header(&margins, file_seeds, seeds)) { Ok(margins) } else { Err(Unusable::Damaged) }
+}
+
+/// Writes a whole table, and waits until it has reached the disk.
+pub fn write(path: &Path, margins: &[u8], seeds: u8) -> io::Result<()> {
+    let mut header = header(margins, seeds, seeds);
+    header.resize(HEADER_BYTES, 0);
+    let mut file = File::create(path)?;
+    file.write_all(&header)?;
+    file.write_all(margins)?;
+    file.sync_all()
+}
+
+/// The header of a file of `file_seeds`, as far as the checksum of layer `seeds`.
+fn header(margins: &[u8], file_seeds: u8, seeds: u8) -> Vec<u8> {
+    let checksums = (0..=seeds).map(|seeds| checksum(&margins[layer(seeds)]));
+    let words = [VERSION, file_seeds.into()].into_iter().chain(checksums);
+    MAGIC.iter().copied().chain(words.flat_map(u32::to_le_bytes)).collect()
+}
+
+fn layer(seeds: u8) -> Range<usize> {
+    boards_below(seeds.into()) as usize..boards_below(usize::from(seeds) + 1) as usize
+}
+
+fn checksum(bytes: &[u8]) -> u32 {
+    let hash = |chunk| {
+        let mut hasher = Hasher::new();
+        hasher.update(chunk);
+        hasher
+    };
+    let join = |mut front: Hasher, back: Hasher| {
+        front.combine(&back);
+        front
+    };
+    bytes.par_chunks(CHECKSUM_CHUNK).map(hash).reduce(Hasher::new, join).finalize()
+}

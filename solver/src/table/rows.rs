@@ -1,0 +1,111 @@
+//! What each move does to a row, worked out once so that the builder only looks up ranks.
+
+use std::array;
+
+use mancala_engine::PITS;
+
+use crate::rank::{rank_row, rows_with};
+
+type Pits = [u8; PITS];
+
+/// A row, as its seeds and its rank among the rows with as many.
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub seeds: u8,
+    pub rank: u32,
+}
+
+impl Row {
+    fn of(pits: Pits) -> Self {
+        let (seeds, rank) = rank_row(pits.iter().rev().fold(0, |row, &pit| row << 8 | u64::from(pit)));
+        Self { seeds: seeds as u8, rank: rank as u32 }
+    }
+
+    fn without(mut pits: Pits, pit: usize) -> Self {
+        pits[pit] = 0;
+        Self::of(pits)
+    }
+}
+
+/// A move, as far as the mover's row decides it.
+#[derive(Clone, Copy)]
+pub struct Sowing {
+    /// The mover's row afterwards, before any capture.
+    pub row: Row,
+    /// Seeds sown into the store.
+    pub stored: u8,
+    /// Seeds sown into the opponent's row.
+    pub spilled: u8,
+    pub moves_again: bool,
+    /// If the last seed falls in an empty pit of the mover's: the pit opposite, and the mover's row
+    /// after capturing it.
+    pub capture: Option<(u8, Row)>,
+}
+
+impl Sowing {
+    fn new(mut pits: Pits, from: usize) -> Self {
+        let (mut cell, mut stored, mut spilled) = (from, 0, 0);
+        for _ in 0..std::mem::take(&mut pits[from]) {
+            cell = (cell + 1) % (2 * PITS + 1);
+            match cell {
+                ..PITS => pits[cell] += 1,
+                PITS => stored += 1,
+                _ => spilled += 1,
+            }
+        }
+        let capture =
+            (pits.get(cell) == Some(&1)).then(|| ((PITS - 1 - cell) as u8, Row::without(pits, cell)));
+        Self { row: Row::of(pits), stored, spilled, moves_again: cell == PITS, capture }
+    }
+}
+
+/// All rows with one number of seeds, by rank.
+pub struct Rows {
+    pits: Vec<Pits>,
+    /// `[seeds][rank]`: the rank after the opponent has sown that many seeds into the row.
+    pub after_spill: Vec<Vec<u32>>,
+    /// `[pit][rank]`: the row after that pit is captured.
+    pub after_capture: [Vec<Row>; PITS],
+}
+
+impl Rows {
+    /// The rows with `seeds` seeds, for a table whose boards hold up to `limit`.
+    pub fn new(seeds: u8, limit: u8) -> Self {
+        let mut pits = vec![[0; PITS]; rows_with(seeds.into())];
+        fill([0; PITS], 0, seeds, &mut |row| pits[Row::of(row).rank as usize] = row);
+        let spill = |row: &Pits, seeds: usize| {
+            Row::of(array::from_fn(|pit| row[pit] + ((seeds + PITS - 1 - pit) / PITS) as u8)).rank
+        };
+        let after_spill = (0..=usize::from(limit - seeds))
+            .map(|seeds| pits.iter().map(|row| spill(row, seeds)).collect())
+            .collect();
+        let after_capture = array::from_fn(|pit| pits.iter().map(|&row| Row::without(row, pit)).collect());
+        Self { pits, after_spill, after_capture }
+    }
+
+    pub fn len(&self) -> usize {
+        self.pits.len()
+    }
+
+    pub fn is_pit_empty(&self, rank: usize, pit: usize) -> bool {
+        self.pits[rank][pit] == 0
+    }
+
+    /// The moves of one row.
+    pub fn sowings(&self, rank: usize) -> impl Iterator<Item = Sowing> + use<> {
+        let pits = self.pits[rank];
+        (0..PITS).filter(move |&pit| pits[pit] > 0).map(move |pit| Sowing::new(pits, pit))
+    }
+}
+
+/// Visits every way to share `seeds` among the pits from `pit` on.
+fn fill(mut row: Pits, pit: usize, seeds: u8, visit: &mut impl FnMut(Pits)) {
+    if pit == PITS - 1 {
+        row[pit] = seeds;
+        return visit(row);
+    }
+    for here in 0..=seeds {
+        row[pit] = here;
+        fill(row, pit + 1, seeds - here, visit);
+    }
+}
