@@ -1,7 +1,36 @@
-//! Exact Mancala values: endgame tables and alpha-beta.
+//! Exact Kalah values: endgame tables and alpha-beta.
+//!
+//! Every value here is a *margin to come*: the seeds that the mover will still gain with perfect play,
+//! minus those that it will concede. Add the stores' lead to get the final margin.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use mancala_engine::Board;
+//! use mancala_solver::{Goal, Solver, Table};
+//!
+//! let mut solver = Solver::new(Some(Arc::new(Table::build(12))), None, 64 << 20, 1)?;
+//! let solution = solver.solve(Board::new([3; 12])?, Goal::Best, &|| false, &mut |_| {});
+//! let best = solution.best.expect("the solve was not stopped");
+//! assert_eq!(best.number(), 5);
+//! assert_eq!(solution.moves[best.index()].and_then(|bounds| bounds.exact()), Some(2));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod children;
+mod entry;
 mod memory;
+mod order;
 mod rank;
+mod root;
+mod search;
+mod solution;
+mod solver;
 mod table;
+mod team;
+mod transpositions;
 
+pub use order::{Guess, MoveOrder};
+pub use solution::{Bounds, Goal, Solution};
+pub use solver::{Solver, SolverError};
 pub use table::{Table, TableError, TableEvent};

@@ -32,8 +32,8 @@ pub struct Table {
 }
 
 impl Table {
-    /// A size that two cores build in a few seconds. It takes 548 MB.
-    pub const DEFAULT_SEEDS: u8 = 22;
+    /// A size that two cores build in a few seconds. It takes 226 MB.
+    pub const DEFAULT_SEEDS: u8 = 20;
 
     /// Builds a table in memory, on all cores.
     ///

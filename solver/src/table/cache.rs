@@ -43,6 +43,9 @@ pub fn open(folder: &Path, seeds: u8, progress: Progress) -> Result<Table, Table
             // This only frees its space: the new file replaces it in any case.
             let _ = fs::remove_file(&path);
         }
+        Err(Unusable::Unreadable(error)) => {
+            return unsaved(format!("cannot read {}: {error}", path.display()));
+        }
         Err(Unusable::Newer(version)) => {
             return unsaved(format!(
                 "{} has format version {version}, and this release reads version {}",

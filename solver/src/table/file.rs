@@ -21,33 +21,37 @@ const CHECKSUM_CHUNK: usize = 4 << 20;
 
 /// Why a file cannot be used.
 pub enum Unusable {
-    /// It is missing or unreadable.
     Absent,
+    /// It may be sound, and of any version.
+    Unreadable(io::Error),
     Damaged,
     /// It has this format version, which a later release wrote.
     Newer(u32),
 }
 
+impl From<io::Error> for Unusable {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::NotFound { Self::Absent } else { Self::Unreadable(error) }
+    }
+}
+
 /// Maps and checks the first `seeds` layers of a file that should have `file_seeds`.
 pub fn load(path: &Path, file_seeds: u8, seeds: u8) -> Result<Mmap, Unusable> {
-    let absent = |_| Unusable::Absent;
-    let file = File::open(path).map_err(absent)?;
+    let file = File::open(path)?;
     let mut found = Vec::new();
-    (&file).take(HEADER_BYTES as u64).read_to_end(&mut found).map_err(absent)?;
+    (&file).take(HEADER_BYTES as u64).read_to_end(&mut found)?;
     let version = found.strip_prefix(MAGIC).and_then(<[u8]>::first_chunk).copied().map(u32::from_le_bytes);
     if let Some(version) = version.filter(|&version| version > VERSION) {
         return Err(Unusable::Newer(version));
     }
-    if file.metadata().map_err(absent)?.len()
-        != HEADER_BYTES as u64 + boards_below(usize::from(file_seeds) + 1)
-    {
+    if file.metadata()?.len() != HEADER_BYTES as u64 + boards_below(usize::from(file_seeds) + 1) {
         return Err(Unusable::Damaged);
     }
     let mut options = MmapOptions::new();
     options.offset(HEADER_BYTES as u64).len(layer(seeds).end);
     // SAFETY: the mapped bytes must not change. Table files are only ever replaced by renaming
     // another over them, which leaves existing maps as they are.
-    let margins = unsafe { options.map(&file) }.map_err(absent)?;
+    let margins = unsafe { options.map(&file) }?;
     if found.starts_with(&header(&margins, file_seeds, seeds)) { Ok(margins) } else { Err(Unusable::Damaged) }
 }
 

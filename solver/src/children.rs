@@ -1,0 +1,93 @@
+//! A board's moves: which of them need a search, and in what order.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use mancala_engine::{Board, Move, PITS, Step};
+
+use crate::{Bounds, entry::Key, memory, order, rank::rank, team::Team};
+
+/// The [`MoveOrder`](crate::MoveOrder) is asked about boards with at least this many seeds beyond the
+/// table. Closer to it, a guess costs more than it saves.
+const GUESS_FROM_SEEDS: u8 = 3;
+
+#[derive(Clone, Copy)]
+pub struct Child {
+    pub mv: Move,
+    pub step: Step,
+    pub rank: u64,
+    priority: i32,
+}
+
+pub struct Expander<'a> {
+    team: &'a Team,
+    /// The endgame table by rank. Without one it is empty, and so covers no rank.
+    margins: &'a [u8],
+    guess_from: u8,
+}
+
+impl<'a> Expander<'a> {
+    pub fn new(team: &'a Team) -> Self {
+        let margins = team.table.as_ref().map_or(&[][..], |table| table.margins());
+        Self { team, margins, guess_from: team.horizon() + GUESS_FROM_SEEDS }
+    }
+
+    /// Settles what it can without search. Breaks with a move that reaches the target, or continues
+    /// with the moves still open and an upper bound on the others.
+    #[inline]
+    pub fn look_up<'c>(
+        &self,
+        board: Board,
+        target: i32,
+        room: &'c mut [Option<Child>; PITS],
+    ) -> ControlFlow<(i32, Move), (&'c mut [Option<Child>], i32)> {
+        // Asking for all the memory first lets the waits overlap.
+        for (slot, mv) in room.iter_mut().zip(board.moves()) {
+            let step = board.play(mv);
+            let rank = rank(step.board);
+            match self.margins.get(rank as usize) {
+                Some(margin) => memory::prefetch(margin),
+                None => self.team.transpositions.prefetch(Key::new(rank)),
+            }
+            *slot = Some(Child { mv, step, rank, priority: 0 });
+        }
+        let (mut open, mut upper) = (0, i32::MIN);
+        for place in 0..PITS {
+            let Some(child) = room[place] else { break };
+            let next = child.step.board;
+            let known = match self.margins.get(child.rank as usize) {
+                Some(margin) => Bounds::at(margin.cast_signed().into()),
+                None => match self.team.transpositions.get(Key::new(child.rank)) {
+                    Some(entry) => entry.bounds(next.seeds()),
+                    None => Bounds::of(next),
+                },
+            };
+            match known.before(child.step).settle(target) {
+                Some(found) if found >= target => return Break((found, child.mv)),
+                Some(found) => upper = upper.max(found),
+                None => {
+                    room[open] = Some(child);
+                    open += 1;
+                }
+            }
+        }
+        Continue((&mut room[..open], upper))
+    }
+
+    /// Puts the most promising first. `hint` is the move that did best in an earlier search.
+    #[inline]
+    pub fn sort(&self, board: Board, hint: Option<Move>, children: &mut [Option<Child>]) {
+        if children.len() < 2 {
+            return;
+        }
+        let order = self.team.order.as_ref().filter(|_| board.seeds() >= self.guess_from);
+        let guess = order.map(|order| order.guess(board));
+        for child in children.iter_mut().flatten() {
+            child.priority = match &guess {
+                _ if hint == Some(child.mv) => i32::MAX,
+                Some(guess) => guess.priority(child.mv),
+                None => order::priority(child.mv, child.step),
+            };
+        }
+        children.sort_unstable_by_key(|child| child.map_or(0, |child| !child.priority));
+    }
+}

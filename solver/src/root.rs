@@ -1,0 +1,86 @@
+//! Narrows the bounds on a board's moves by a series of null-window searches, as in MTD(f) (Plaat and
+//! others, 1996).
+
+use std::cmp::Reverse;
+
+use mancala_engine::{Board, Move, PITS};
+
+use crate::{Bounds, Goal, Solution, order, solution::MARGIN_STEP, team::Team};
+
+pub struct Root {
+    pub solution: Solution,
+    goal: Goal,
+    /// The legal moves in the order that breaks ties, which depends on nothing but the board.
+    by_precedence: Vec<Move>,
+    /// The same moves, the most promising first.
+    by_promise: Vec<Move>,
+    /// The margin expected of each move.
+    expected: [i32; PITS],
+    /// Where the search for the best margin stands.
+    target: i32,
+}
+
+impl Root {
+    pub fn new(team: &Team, board: Board, goal: Goal) -> Self {
+        let seeds = i32::from(board.seeds());
+        let guess =
+            |board: Board| team.order.as_ref().filter(|_| !board.is_over()).map(|order| order.guess(board));
+        // The nearest margin with the right parity. The conversion turns NaN into zero.
+        let possible =
+            |margin: f32| 2 * (f32::midpoint(margin, seeds as f32).round() as i32).clamp(0, seeds) - seeds;
+
+        let (mut moves, mut expected) = ([None; PITS], [0; PITS]);
+        for mv in board.moves() {
+            let step = board.play(mv);
+            let tabled = team.table.as_ref().and_then(|table| table.probe(step.board));
+            moves[mv.index()] = Some(tabled.map_or(Bounds::of(step.board), Bounds::at).before(step));
+            expected[mv.index()] = possible(step.before(guess(step.board).map_or(0.0, |guess| guess.margin)));
+        }
+        let mut by_precedence: Vec<Move> = board.moves().collect();
+        by_precedence.sort_by_key(|&mv| Reverse(order::priority(mv, board.play(mv))));
+        let (mut by_promise, guess) = (by_precedence.clone(), guess(board));
+        if let Some(guess) = guess {
+            by_promise.sort_by_key(|&mv| Reverse(guess.priority(mv)));
+        }
+        let target = possible(guess.map_or(0.0, |guess| guess.margin));
+        let solution = Solution { moves, best: None, nodes: 0, finished: false };
+        Self { solution, goal, by_precedence, by_promise, expected, target }
+    }
+
+    /// Brings the solution's verdicts up to date, and returns the move and the target to search next.
+    pub fn advance(&mut self) -> Option<(Move, i32)> {
+        let next = self.towards_best().or_else(|| self.towards_every());
+        self.solution.finished = next.is_none();
+        next
+    }
+
+    pub fn narrow(&mut self, mv: Move, target: i32, found: i32) {
+        if let Some(bounds) = &mut self.solution.moves[mv.index()] {
+            bounds.narrow(target, found);
+        }
+    }
+
+    fn towards_best(&mut self) -> Option<(Move, i32)> {
+        let lower = self.legal(&self.by_promise).map(|(_, bounds)| bounds.lower).max()?;
+        let upper = self.legal(&self.by_promise).map(|(_, bounds)| bounds.upper).max()?;
+        if lower < upper {
+            self.target = self.target.clamp(lower + MARGIN_STEP, upper);
+            let open = self.legal(&self.by_promise).filter(|(_, bounds)| bounds.upper >= self.target);
+            let leader = open.min_by_key(|(_, bounds)| bounds.lower < lower);
+            return leader.map(|(mv, _)| (mv, self.target));
+        }
+        let (mv, bounds) = self.legal(&self.by_precedence).find(|(_, bounds)| bounds.upper == upper)?;
+        self.solution.best = bounds.exact().map(|_| mv);
+        self.solution.best.is_none().then_some((mv, upper))
+    }
+
+    fn towards_every(&self) -> Option<(Move, i32)> {
+        let mut open = self.legal(&self.by_promise).filter(|(_, bounds)| bounds.exact().is_none());
+        let (mv, bounds) = open.next().filter(|_| self.goal == Goal::Every)?;
+        Some((mv, self.expected[mv.index()].clamp(bounds.lower + MARGIN_STEP, bounds.upper)))
+    }
+
+    fn legal(&self, order: &[Move]) -> impl Iterator<Item = (Move, Bounds)> {
+        order.iter().filter_map(|&mv| Some((mv, self.solution.moves[mv.index()]?)))
+    }
+}

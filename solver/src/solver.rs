@@ -1,0 +1,68 @@
+//! The solver as its users see it.
+
+use std::{fmt, io, sync::Arc};
+
+use mancala_engine::Board;
+
+use crate::{Goal, MoveOrder, Solution, Table, root::Root, search::target_after, team::Team};
+
+/// Finds exact margins. What it learns from one board speeds up related ones.
+pub struct Solver {
+    team: Team,
+}
+
+/// The system refused the memory for a solver.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot reserve {} MB for the solver ({cause}); choose a lower memory limit", bytes / 1_000_000)]
+pub struct SolverError {
+    bytes: usize,
+    cause: io::Error,
+}
+
+impl Solver {
+    /// A solver whose transposition table grows as needed, up to `memory_bytes` or what the
+    /// machine has free. The endgame table comes on top of that. It uses at least 128 KiB and one thread.
+    pub fn new(
+        table: Option<Arc<Table>>,
+        order: Option<Arc<dyn MoveOrder>>,
+        memory_bytes: usize,
+        threads: usize,
+    ) -> Result<Self, SolverError> {
+        let team = Team::new(table, order, memory_bytes, threads.max(1));
+        Ok(Self { team: team.map_err(|cause| SolverError { bytes: memory_bytes, cause })? })
+    }
+
+    /// Searches until the goal is reached or `stop` returns true, and returns what is proven by then.
+    ///
+    /// Every thread calls `stop` several times a millisecond.
+    /// `progress` is called on this thread whenever a move's bounds have narrowed.
+    pub fn solve(
+        &mut self,
+        board: Board,
+        goal: Goal,
+        stop: &(dyn Fn() -> bool + Sync),
+        progress: &mut dyn FnMut(&Solution),
+    ) -> Solution {
+        self.team.transpositions.age();
+        let mut root = Root::new(&self.team, board, goal);
+        let mut next = root.advance();
+        while let Some((mv, target)) = next.filter(|_| !stop()) {
+            let step = board.play(mv);
+            let nodes = &mut root.solution.nodes;
+            let Some(found) = self.team.settle(step.board, target_after(step, target), stop, nodes) else {
+                break;
+            };
+            root.narrow(mv, target, step.before(found));
+            next = root.advance();
+            progress(&root.solution);
+        }
+        root.solution
+    }
+}
+
+impl fmt::Debug for Solver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Team { table, threads, .. } = &self.team;
+        f.debug_struct("Solver").field("table", table).field("threads", threads).finish_non_exhaustive()
+    }
+}

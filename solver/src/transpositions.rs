@@ -1,0 +1,138 @@
+//! The transposition table, which all threads share without locks.
+//!
+//! Only its first pages are in use until they fill up, so a small job touches little memory. An entry
+//! and its place within a page spell out the whole key. Every entry is therefore true wherever a race
+//! or an interrupted move leaves it, and the worst that can happen is that it is not found.
+
+use std::{
+    io,
+    sync::{
+        Mutex,
+        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+    },
+};
+
+use mancala_engine::Move;
+use memmap2::MmapRaw;
+
+use crate::{
+    Bounds,
+    entry::{Entry, Key, PLACE_BITS},
+    memory,
+};
+
+const SLOTS: usize = 4;
+type Bucket = [AtomicU64; SLOTS];
+
+const PAGE_BUCKETS: usize = 1 << PLACE_BITS;
+const PAGE_BYTES: usize = PAGE_BUCKETS * size_of::<Bucket>();
+const FIRST_PAGES: usize = 16;
+/// 2 TiB, beyond which [`Key::bucket`] would overflow.
+const MOST_PAGES: usize = 1 << 24;
+const GROWTH: usize = 4;
+
+pub struct Transpositions {
+    memory: MmapRaw,
+    pages_in_use: AtomicUsize,
+    /// Slots that have been filled. Its lock also keeps two threads from growing the table at once.
+    filled: Mutex<usize>,
+    generation: u8,
+}
+
+impl Transpositions {
+    /// A table of at most this size, but at least one page.
+    pub fn new(bytes: usize) -> io::Result<Self> {
+        let pages = (bytes / PAGE_BYTES).clamp(1, MOST_PAGES);
+        Ok(Self {
+            memory: memory::zeroed(pages * PAGE_BYTES)?.into(),
+            pages_in_use: pages.min(FIRST_PAGES).into(),
+            filled: Mutex::new(0),
+            generation: 0,
+        })
+    }
+
+    /// Marks all entries as the first to be replaced. They stay in use until then.
+    pub fn age(&mut self) {
+        self.generation = (self.generation + 1) % Entry::GENERATIONS;
+    }
+
+    #[inline]
+    pub fn prefetch(&self, key: Key) {
+        memory::prefetch(self.bucket(key));
+    }
+
+    #[inline]
+    pub fn get(&self, key: Key) -> Option<Entry> {
+        let entries = self.bucket(key).iter().map(|slot| Entry(slot.load(Relaxed)));
+        // Looking at every slot is quicker than a branch that cannot be predicted.
+        let found = entries.rfold(Entry::EMPTY, |found, entry| {
+            std::hint::select_unpredictable(entry.is_for(key), entry, found)
+        });
+        (found != Entry::EMPTY).then_some(found)
+    }
+
+    /// Adds to what is known about a board. Returns whether that filled an empty slot.
+    #[inline]
+    pub fn put(&self, key: Key, seeds: u8, mut bounds: Bounds, mut best: Option<Move>, nodes: u64) -> bool {
+        let mut effort = u64::BITS - nodes.leading_zeros();
+        let (slot, old) = self.slot_for(key);
+        if old.is_for(key) && old != Entry::EMPTY {
+            let known = old.bounds(seeds);
+            bounds = Bounds { lower: bounds.lower.max(known.lower), upper: bounds.upper.min(known.upper) };
+            best = best.or(old.best());
+            effort = effort.max(old.effort());
+        }
+        slot.store(Entry::new(key, seeds, bounds, best, effort, self.generation).0, Relaxed);
+        old == Entry::EMPTY
+    }
+
+    /// Counts newly filled slots, and takes more pages into use once two thirds of all are full.
+    pub fn make_room(&self, newly_filled: &mut usize, stop: &dyn Fn() -> bool) {
+        let Ok(mut filled) = self.filled.try_lock() else { return };
+        *filled += std::mem::take(newly_filled);
+        let (pages, limit) = (self.pages_in_use.load(Relaxed), self.memory.len() / PAGE_BYTES);
+        if pages == limit || *filled < pages * PAGE_BUCKETS * SLOTS * 2 / 3 {
+            return;
+        }
+        self.pages_in_use.store(limit.min(pages * GROWTH), Relaxed);
+        // Entries only move to later pages, so going backwards moves each of them once.
+        for page in (0..pages).rev().take_while(|_| !stop()) {
+            for index in page * PAGE_BUCKETS..(page + 1) * PAGE_BUCKETS {
+                let entries = self.buckets()[index].each_ref().map(|slot| {
+                    let entry = Entry(slot.load(Relaxed));
+                    slot.store(Entry::EMPTY.0, Relaxed);
+                    entry
+                });
+                for entry in entries.into_iter().filter(|&entry| entry != Entry::EMPTY) {
+                    self.slot_for(entry.key(index)).0.store(entry.0, Relaxed);
+                }
+            }
+        }
+    }
+
+    /// The slot that has this key, or else the one least worth keeping, and what it holds.
+    #[inline]
+    fn slot_for(&self, key: Key) -> (&AtomicU64, Entry) {
+        let bucket = self.bucket(key);
+        let entries = bucket.each_ref().map(|slot| Entry(slot.load(Relaxed)));
+        let cost =
+            |entry: Entry| if entry.is_for(key) { 0 } else { 1 + entry.worth(self.generation) as usize };
+        let cheapest =
+            (0..SLOTS).fold(usize::MAX, |least, slot| least.min(cost(entries[slot]) * SLOTS + slot));
+        (&bucket[cheapest % SLOTS], entries[cheapest % SLOTS])
+    }
+
+    #[inline]
+    fn bucket(&self, key: Key) -> &Bucket {
+        &self.buckets()[key.bucket(self.pages_in_use.load(Relaxed))]
+    }
+
+    #[inline]
+    #[expect(clippy::cast_ptr_alignment, reason = "a memory map starts on a page boundary")]
+    fn buckets(&self) -> &[Bucket] {
+        let (start, len) = (self.memory.as_mut_ptr().cast(), self.memory.len() / size_of::<Bucket>());
+        // SAFETY: the map is aligned, zeroed and writable, lives as long as `self`, and is only ever
+        // accessed through these atomics.
+        unsafe { std::slice::from_raw_parts(start, len) }
+    }
+}
