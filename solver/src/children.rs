@@ -18,6 +18,10 @@ pub struct Child {
     priority: i32,
 }
 
+/// A slot is emptied once its move has been searched.
+type Children = [Option<Child>];
+
+/// What one thread needs to look up and order moves.
 pub struct Expander<'a> {
     team: &'a Team,
     /// The endgame table by rank. Without one it is empty, and so covers no rank.
@@ -39,7 +43,7 @@ impl<'a> Expander<'a> {
         board: Board,
         target: i32,
         room: &'c mut [Option<Child>; PITS],
-    ) -> ControlFlow<(i32, Move), (&'c mut [Option<Child>], i32)> {
+    ) -> ControlFlow<(i32, Move), (&'c mut Children, i32)> {
         // Asking for all the memory first lets the waits overlap.
         for (slot, mv) in room.iter_mut().zip(board.moves()) {
             let step = board.play(mv);
@@ -75,7 +79,7 @@ impl<'a> Expander<'a> {
 
     /// Puts the most promising first. `hint` is the move that did best in an earlier search.
     #[inline]
-    pub fn sort(&self, board: Board, hint: Option<Move>, children: &mut [Option<Child>]) {
+    pub fn sort(&self, board: Board, hint: Option<Move>, children: &mut Children) {
         if children.len() < 2 {
             return;
         }

@@ -47,12 +47,13 @@ impl Solver {
         let mut root = Root::new(&self.team, board, goal);
         let mut next = root.advance();
         while let Some((mv, target)) = next.filter(|_| !stop()) {
-            let step = board.play(mv);
+            let played = board.play(mv);
             let nodes = &mut root.solution.nodes;
-            let Some(found) = self.team.settle(step.board, target_after(step, target), stop, nodes) else {
+            let Some(found) = self.team.settle(played.board, target_after(played, target), stop, nodes)
+            else {
                 break;
             };
-            root.narrow(mv, target, step.before(found));
+            root.narrow(mv, target, played.before(found));
             next = root.advance();
             progress(&root.solution);
         }

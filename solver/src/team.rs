@@ -61,7 +61,8 @@ impl Team {
     ) -> io::Result<Self> {
         // Growing beyond what the machine has would get the process killed, or push out the table.
         let tabled = table.as_ref().map_or(0, |table| table.margins().len() as u64);
-        let spare = memory::available().map_or(u64::MAX, |free| free.saturating_sub(tabled) / 8 * 7);
+        let spare =
+            memory::available().map_or(u64::MAX, |free| (free.saturating_sub(tabled) / 8 * 7).max(free / 4));
         let memory_bytes = spare.min(memory_bytes as u64) as usize;
         let marks = (0..MARKS).map(|_| AtomicU64::new(0)).collect();
         Ok(Self { table, order, transpositions: Transpositions::new(memory_bytes)?, threads, marks })

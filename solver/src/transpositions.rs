@@ -128,7 +128,6 @@ impl Transpositions {
     }
 
     #[inline]
-    #[expect(clippy::cast_ptr_alignment, reason = "a memory map starts on a page boundary")]
     fn buckets(&self) -> &[Bucket] {
         let (start, len) = (self.memory.as_mut_ptr().cast(), self.memory.len() / size_of::<Bucket>());
         // SAFETY: the map is aligned, zeroed and writable, lives as long as `self`, and is only ever

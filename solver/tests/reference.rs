@@ -12,6 +12,7 @@ use mancala_solver::{Goal, Solver, Table};
 use serde_json::{Map, Value};
 
 static TABLE: LazyLock<Arc<Table>> = LazyLock::new(|| Arc::new(Table::build(20)));
+static LARGE_TABLE: LazyLock<Arc<Table>> = LazyLock::new(|| Arc::new(Table::build(24)));
 
 fn solver(table: Option<Arc<Table>>) -> Solver {
     Solver::new(table, None, 1 << 30, 2).unwrap()
@@ -48,7 +49,7 @@ fn check_solved(table: Option<Arc<Table>>, seeds: impl RangeBounds<u64>, count: 
 
 #[test]
 fn solved_positions() {
-    check_solved(Some(TABLE.clone()), ..34, 180);
+    check_solved(Some(TABLE.clone()), ..40, 240);
 }
 
 #[test]
@@ -57,9 +58,9 @@ fn solved_endgames_without_a_table() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "builds a table of 1.25 GB"]
 fn solved_openings() {
-    check_solved(Some(Arc::new(Table::build(24))), 34.., 120);
+    check_solved(Some(LARGE_TABLE.clone()), 40.., 60);
 }
 
 #[test]
@@ -80,9 +81,9 @@ fn the_start_with_three_seeds_a_pit() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "builds a table of 1.25 GB"]
 fn the_start_with_four_seeds_a_pit() {
-    let mut solver = solver(Some(Arc::new(Table::build(24))));
+    let mut solver = solver(Some(LARGE_TABLE.clone()));
     let start = Position::start(4).unwrap();
     assert_eq!(margins(&mut solver, start.board()), [-14, -10, 8, -2, -8, 4].map(Some));
 
