@@ -1,0 +1,82 @@
+//! Many descents at once, each steered away from the others by a virtual loss (Chaslot et al. 2008).
+
+use std::ops::Range;
+
+use mancala_engine::Board;
+
+use super::Round;
+use crate::{
+    SearchError,
+    evaluator::Checked,
+    tree::{Edge, Leaf},
+};
+
+/// The simulations of a batch that have not been backed up yet.
+#[derive(Default)]
+pub(crate) struct Waiting {
+    edges: Vec<Edge>,
+    simulations: Vec<(Range<usize>, Outcome)>,
+}
+
+enum Outcome {
+    Proven,
+    Cached(Board, Checked),
+    Queued(Board, usize),
+}
+
+impl Round<'_> {
+    pub fn virtual_loss(&mut self, descents: usize, waiting: &mut Waiting) -> Result<(), SearchError> {
+        self.gather(descents, waiting);
+        self.evaluate_leaves()?;
+        for (path, outcome) in &waiting.simulations {
+            self.tree.path.clear();
+            self.tree.path.extend_from_slice(&waiting.edges[path.clone()]);
+            match *outcome {
+                Outcome::Proven => self.tree.back_up_proven(),
+                Outcome::Cached(board, evaluation) => self.tree.expand(board, &evaluation),
+                Outcome::Queued(board, place) => self.tree.expand(board, &self.leaves.answers[place]),
+            }
+        }
+        self.stats.simulations += waiting.simulations.len() as u32;
+        Ok(())
+    }
+
+    /// The losses are a trial, so undoing it removes them without any rounding.
+    fn gather(&mut self, descents: usize, waiting: &mut Waiting) {
+        waiting.edges.clear();
+        waiting.simulations.clear();
+        self.leaves.clear();
+        self.tree.arena.begin_trial();
+        for _ in 0..descents {
+            let leaf = self.tree.descend();
+            let visits = self.add_losses();
+            let outcome = match leaf {
+                Leaf::Proven => Outcome::Proven,
+                // A move without a node has no real visits, so an earlier one is from this batch.
+                Leaf::New(_) if visits > 1 => {
+                    self.stats.collisions += 1;
+                    continue;
+                }
+                Leaf::New(board) => match self.cached(board) {
+                    Some(evaluation) => Outcome::Cached(board, evaluation),
+                    None => Outcome::Queued(board, self.leaves.add(board)),
+                },
+            };
+            let start = waiting.edges.len();
+            waiting.edges.extend_from_slice(&self.tree.path);
+            waiting.simulations.push((start..waiting.edges.len(), outcome));
+        }
+        self.tree.arena.undo_trial();
+    }
+
+    /// Adds a poor result to every move of the latest descent, and returns the visits of the last move.
+    fn add_losses(&mut self) -> i32 {
+        let mut visits = 0;
+        for edge in &self.tree.path {
+            let (node, pit) = (self.tree.arena.change(edge.node), usize::from(edge.pit));
+            node.record(pit, node.values[pit] - self.tree.params.virtual_loss);
+            visits = node.visits[pit];
+        }
+        visits
+    }
+}

@@ -1,0 +1,113 @@
+//! What a search asks of a network, and the check on its answers.
+
+use mancala_engine::{Board, PITS};
+use rustc_hash::FxHashMap;
+
+/// A judgement of one board.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Evaluation {
+    /// How promising each move is. The search ignores illegal moves and scales the rest to sum to 1.
+    pub priors: [f32; PITS],
+    /// The expected margin to come, in seeds.
+    pub margin: f32,
+}
+
+/// Any failure of an [`Evaluator`].
+pub type EvaluatorError = Box<dyn std::error::Error + Send + Sync>;
+
+/// Judges boards, many at a time.
+pub trait Evaluator {
+    /// Writes one evaluation for each board. The slices have the same length, and no board is finished.
+    fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError>;
+}
+
+/// Why a search stopped short. Its tree keeps every finished simulation and can be searched further.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SearchError {
+    /// The evaluator returned an error.
+    #[error("the evaluator failed: {0}")]
+    Evaluator(EvaluatorError),
+    /// The evaluator returned NaN, an infinity or a negative prior.
+    #[error("the evaluator gave NaN, an infinity or a negative prior for {0:?}")]
+    Unusable(Board),
+}
+
+/// An evaluation that has been checked, in the form that nodes and the cache hold.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Checked {
+    /// Shares of [`Checked::ONE`]. Legal moves have at least 1, and the others 0.
+    pub priors: [u16; PITS],
+    pub margin: f32,
+}
+
+impl Checked {
+    pub const ONE: f32 = u16::MAX as f32;
+
+    pub fn new(board: Board, evaluation: &Evaluation) -> Result<Self, SearchError> {
+        let legal = board.moves();
+        let mut priors = [0.0; PITS];
+        let mut usable = evaluation.margin.is_finite();
+        for mv in legal.clone() {
+            usable &= evaluation.priors[mv.index()] >= 0.0;
+            // The floor makes priors that are all zero count as equal.
+            priors[mv.index()] = evaluation.priors[mv.index()] + 1e-30;
+        }
+        let total: f32 = priors.iter().sum();
+        if !(usable && total.is_finite()) {
+            return Err(SearchError::Unusable(board));
+        }
+        let scale = Self::ONE / total;
+        let priors = priors.map(|prior| ((prior * scale + 0.5) as u16).max(u16::from(prior > 0.0)));
+        Ok(Self { priors, margin: evaluation.margin })
+    }
+}
+
+/// An evaluator that costs next to nothing: it prefers moves that gain seeds or move again, and expects
+/// each side to keep a part of its own row. It stands in for a network in tests and benchmarks.
+#[derive(Clone, Copy, Debug)]
+pub struct RowCount;
+
+impl Evaluator for RowCount {
+    fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
+        for (board, evaluation) in boards.iter().zip(evaluations) {
+            let pits = board.pits();
+            let own: u8 = pits[..PITS].iter().sum();
+            evaluation.margin = 1.0 + 0.25 * (2.0 * f32::from(own) - f32::from(board.seeds()));
+            evaluation.priors = std::array::from_fn(|pit| match (pit + usize::from(pits[pit])).cmp(&PITS) {
+                std::cmp::Ordering::Less => 1.0,
+                std::cmp::Ordering::Equal => 8.0,
+                std::cmp::Ordering::Greater => 2.0,
+            });
+        }
+        Ok(())
+    }
+}
+
+/// Wraps an evaluator so that each board keeps the first answer that it got.
+///
+/// A network may round differently at another batch size. Two searches that share a recorder see the
+/// same evaluations, so their trees can be compared bit for bit.
+pub struct Recorder<'a> {
+    evaluator: &'a mut dyn Evaluator,
+    answers: FxHashMap<Board, Evaluation>,
+}
+
+impl<'a> Recorder<'a> {
+    /// Starts with nothing recorded.
+    pub fn new(evaluator: &'a mut dyn Evaluator) -> Self {
+        Self { evaluator, answers: FxHashMap::default() }
+    }
+}
+
+impl Evaluator for Recorder<'_> {
+    fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
+        if !boards.iter().all(|board| self.answers.contains_key(board)) {
+            self.evaluator.evaluate(boards, evaluations)?;
+        }
+        for (&board, evaluation) in boards.iter().zip(evaluations) {
+            *evaluation = *self.answers.entry(board).or_insert(*evaluation);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! One evaluated board with the statistics and proofs of its moves.
+
+use mancala_engine::{Board, Move, PITS, Step};
+use mancala_solver::Table;
+
+use crate::{Params, evaluator::Checked};
+
+/// A node's place in the arena. The root is 0, which as a child means that there is none.
+pub(crate) type NodeId = u32;
+
+/// Each array has an entry for each pit. Values and bounds are margins to come for this node's mover.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Node {
+    /// The mean of the move's simulations, or a first guess while it has none. Always within its bounds.
+    pub values: [f32; PITS],
+    pub visits: [i32; PITS],
+    pub priors: [u16; PITS],
+    pub total_visits: i32,
+    pub children: [NodeId; PITS],
+    pub board: Board,
+    pub lowers: [i8; PITS],
+    pub uppers: [i8; PITS],
+    /// The move's gain, with the top bit set if the mover moves again.
+    steps: [u8; PITS],
+    /// A bit for each move that may still be the best.
+    pub open: u8,
+    /// Whether the arena's log holds this node's earlier state.
+    pub logged: bool,
+}
+
+const _: () = assert!(size_of::<Node>() <= 128);
+
+impl Node {
+    /// `board` must not be finished.
+    #[inline]
+    pub fn new(board: Board, evaluation: &Checked, params: &Params, table: Option<&Table>) -> Self {
+        let mut node = Self {
+            values: [0.0; PITS],
+            visits: [0; PITS],
+            priors: evaluation.priors,
+            total_visits: 0,
+            children: [0; PITS],
+            board,
+            lowers: [i8::MIN; PITS],
+            uppers: [i8::MIN; PITS],
+            steps: [0; PITS],
+            open: 0,
+            logged: false,
+        };
+        for mv in board.moves() {
+            let (pit, step) = (mv.index(), board.play(mv));
+            let known = step.board.final_margin().or_else(|| table?.probe(step.board));
+            let (centre, spread) = known.map_or((0, i32::from(step.board.seeds())), |margin| (margin, 0));
+            let (lower, upper) = (step.before(centre) - spread, step.before(centre) + spread);
+            (node.lowers[pit], node.uppers[pit]) = (lower as i8, upper as i8);
+            node.steps[pit] = step.gain | u8::from(step.moves_again) << 7;
+            node.values[pit] = node.within_bounds(pit, evaluation.margin - params.first_play_reduction);
+        }
+        node.close_beaten_moves();
+        node
+    }
+
+    /// The open move with the highest PUCT score (Silver et al. 2017), the lowest pit on a tie.
+    #[inline]
+    pub fn select(&self, params: &Params) -> usize {
+        let weight = params.exploration / Checked::ONE * ((self.total_visits + 1) as f32).sqrt();
+        // The offset makes every score positive, and positive floats order as their bits do. With the pit
+        // in the lowest bits, one maximum picks the move without a branch.
+        let key = |pit: usize| {
+            let bonus = weight * f32::from(self.priors[pit]) / (self.visits[pit] + 1) as f32;
+            let bits = (self.values[pit] + 128.0 + bonus).to_bits();
+            (bits & !7 | (7 - pit as u32)) * u32::from(self.open >> pit & 1)
+        };
+        let [a, b, c, d, e, f]: [u32; PITS] = std::array::from_fn(key);
+        7 - (a.max(b).max(c.max(d)).max(e.max(f)) & 7) as usize
+    }
+
+    /// The likeliest move that has no visit yet and is open or exact. The root tries these first, so that
+    /// no prior hides a move and every move has a value to report.
+    #[inline]
+    pub fn untried(&self) -> Option<usize> {
+        if self.visits.iter().zip(self.priors).all(|(&visits, prior)| visits > 0 || prior == 0) {
+            return None;
+        }
+        let waits = |&pit: &usize| self.visits[pit] == 0 && (self.is_open(pit) || self.is_exact(pit));
+        self.board.moves().map(Move::index).filter(waits).min_by_key(|&pit| !self.priors[pit])
+    }
+
+    /// Adds a simulation's value to a move, and returns it as limited by the move's bounds.
+    #[inline]
+    pub fn record(&mut self, pit: usize, value: f32) -> f32 {
+        let value = self.within_bounds(pit, value);
+        self.total_visits += 1;
+        self.visits[pit] += 1;
+        self.values[pit] += (value - self.values[pit]) / self.visits[pit] as f32;
+        value
+    }
+
+    /// Narrows a move's bounds, and says whether they changed.
+    #[inline]
+    pub fn tighten(&mut self, pit: usize, lower: i32, upper: i32) -> bool {
+        let (lower, upper) = (self.lowers[pit].max(lower as i8), self.uppers[pit].min(upper as i8));
+        if (lower, upper) == (self.lowers[pit], self.uppers[pit]) {
+            return false;
+        }
+        (self.lowers[pit], self.uppers[pit]) = (lower, upper);
+        self.values[pit] = self.within_bounds(pit, self.values[pit]);
+        self.close_beaten_moves();
+        true
+    }
+
+    /// The proven bounds on this board's margin to come.
+    #[inline]
+    pub fn bounds(&self) -> (i32, i32) {
+        let highest = |bounds: [i8; PITS]| i32::from(bounds.into_iter().fold(i8::MIN, i8::max));
+        (highest(self.lowers), highest(self.uppers))
+    }
+
+    /// The move with the best guarantee.
+    #[inline]
+    pub fn safest(&self) -> usize {
+        let key = |pit: usize| {
+            i32::from(self.lowers[pit]) << 16 | (i32::from(self.uppers[pit]) + 128) << 8 | (7 - pit as i32)
+        };
+        7 - ((0..PITS).map(key).fold(i32::MIN, i32::max) & 7) as usize
+    }
+
+    /// Closes each move that cannot do better than the safest one is sure to.
+    #[inline]
+    fn close_beaten_moves(&mut self) {
+        let safest = self.safest();
+        let may_beat = |pit: usize| u8::from(self.uppers[pit] > self.lowers[safest]) << pit;
+        self.open = (0..PITS).map(may_beat).fold(1 << safest, |open, bit| open | bit);
+    }
+
+    /// The move's gain and who moves next. The step's board is not filled in.
+    #[inline]
+    pub fn step(&self, pit: usize) -> Step {
+        Step { board: Board::default(), gain: self.steps[pit] & 0x7f, moves_again: self.steps[pit] >> 7 == 1 }
+    }
+
+    #[inline]
+    pub fn is_open(&self, pit: usize) -> bool {
+        self.open >> pit & 1 == 1
+    }
+
+    #[inline]
+    pub fn is_exact(&self, pit: usize) -> bool {
+        self.lowers[pit] == self.uppers[pit]
+    }
+
+    #[inline]
+    fn within_bounds(&self, pit: usize, value: f32) -> f32 {
+        value.clamp(f32::from(self.lowers[pit]), f32::from(self.uppers[pit]))
+    }
+}

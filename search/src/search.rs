@@ -1,0 +1,103 @@
+//! One tree, its cache, and the loop that spends a budget on them.
+
+use std::time::Instant;
+
+use mancala_engine::{Board, Move, PITS};
+use mancala_solver::Bounds;
+
+use crate::{
+    Batching, Budget, Evaluator, MAX_SIMULATIONS, MAX_WIDTH, NODE_BYTES, SearchError, Settings, Stats, Tree,
+    batching::{Round, Waiting},
+    cache::Cache,
+    leaves::Leaves,
+};
+
+/// Simulations between looks at the clock, when none of them needs the evaluator.
+const CLOCK_INTERVAL: u32 = 256;
+
+/// A tree with a cache of evaluations. Use one evaluator throughout, since the cache outlives a run.
+pub struct Search {
+    tree: Tree,
+    cache: Cache,
+    leaves: Leaves,
+    waiting: Waiting,
+    batching: Batching,
+    width: usize,
+    max_nodes: usize,
+}
+
+impl Search {
+    /// A search of this board that has done nothing yet.
+    pub fn new(board: Board, settings: Settings) -> Self {
+        let cache_bytes = settings.memory / 4;
+        Self {
+            tree: Tree::new(board, settings.params, settings.table),
+            cache: Cache::new(cache_bytes),
+            leaves: Leaves::default(),
+            waiting: Waiting::default(),
+            batching: settings.batching,
+            width: settings.width.clamp(1, MAX_WIDTH),
+            // Even the smallest tree has room to try every move once.
+            max_nodes: ((settings.memory - cache_bytes) / NODE_BYTES).max(PITS + 1),
+        }
+    }
+
+    /// The tree so far.
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// Makes a legal move at the root, and keeps the tree below it and the cache.
+    pub fn advance(&mut self, mv: Move) {
+        self.tree.advance(mv);
+    }
+
+    /// Takes bounds that a solver has proven for the root's moves. It has no effect before the first run.
+    pub fn prove(&mut self, moves: &[Option<Bounds>; PITS]) {
+        self.tree.prove(moves);
+    }
+
+    /// Searches until the budget is spent, the best move is proven, or the tree is full. Even a budget of
+    /// nothing evaluates the root, so that there is a move to play.
+    pub fn run(&mut self, evaluator: &mut dyn Evaluator, budget: Budget) -> Result<Stats, SearchError> {
+        let started = Instant::now();
+        let mut round = Round {
+            tree: &mut self.tree,
+            cache: &mut self.cache,
+            leaves: &mut self.leaves,
+            evaluator,
+            stats: Stats::default(),
+        };
+        round.evaluate_root()?;
+        let room = MAX_SIMULATIONS - round.tree.root().map_or(0, |root| root.total_visits as u32);
+        let (simulations, time) = match budget {
+            Budget::Simulations(simulations) => (simulations.min(room), None),
+            Budget::Time(time) => (room, Some(time)),
+        };
+        let trial_nodes = self.width * round.tree.params.descents_per_guess as usize;
+        let mut clock_read = (0, 0);
+        while round.stats.simulations < simulations && !round.tree.is_settled() {
+            let free_nodes = self.max_nodes.saturating_sub(round.tree.nodes());
+            if free_nodes == 0 {
+                round.stats.out_of_memory = true;
+                break;
+            }
+            let progress = (round.stats.batches, round.stats.simulations / CLOCK_INTERVAL);
+            if std::mem::replace(&mut clock_read, progress) != progress
+                && time.is_some_and(|time| started.elapsed() >= time)
+            {
+                break;
+            }
+            round.tree.arena.reserve(trial_nodes.max(self.width) + 1, self.max_nodes + trial_nodes + 1);
+            let left = (simulations - round.stats.simulations) as usize;
+            match self.batching {
+                Batching::Sequential => round.sequential()?,
+                Batching::VirtualLoss => {
+                    round.virtual_loss(self.width.min(left).min(free_nodes), &mut self.waiting)?
+                }
+                Batching::Exact => round.exact(self.width, left)?,
+            }
+        }
+        Ok(round.stats)
+    }
+}

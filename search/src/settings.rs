@@ -1,0 +1,121 @@
+//! Everything that a caller can choose about a search.
+
+use std::{fmt, str::FromStr, sync::Arc, time::Duration};
+
+use mancala_solver::Table;
+use serde::Serialize;
+
+/// The most simulations that one tree takes, so that visit counts cannot overflow.
+pub const MAX_SIMULATIONS: u32 = 1_000_000_000;
+
+/// The widest batch that a search fills.
+pub const MAX_WIDTH: usize = 16_384;
+
+/// The constants of the search. Values are in seeds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Params {
+    /// The weight of the prior in PUCT: the usual constant times the seeds that make one unit of value.
+    pub exploration: f32,
+    /// How much worse than its position a move is taken to be until it has been tried.
+    pub first_play_reduction: f32,
+    /// How much worse than its move's mean a pending visit counts under [`Batching::VirtualLoss`].
+    pub virtual_loss: f32,
+    /// The most throw-away descents for each place in a batch under [`Batching::Exact`].
+    pub descents_per_guess: u32,
+}
+
+impl Default for Params {
+    fn default() -> Self {
+        Self { exploration: 4.0, first_play_reduction: 1.5, virtual_loss: 8.0, descents_per_guess: 4 }
+    }
+}
+
+/// What a batch of evaluations holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Batching {
+    /// One leaf. The reference for the other modes.
+    Sequential,
+    /// The leaves of as many descents as the width. At width 1 it builds the sequential tree.
+    VirtualLoss,
+    /// The leaf that is needed now and guesses at the next. At any width it builds the sequential tree.
+    Exact,
+}
+
+impl Batching {
+    /// Every mode.
+    pub const ALL: &[Self] = &[Self::Sequential, Self::VirtualLoss, Self::Exact];
+
+    /// Whether this mode, at this width, promises the same tree as [`Batching::Sequential`].
+    pub fn promises_same_tree(self, width: usize) -> bool {
+        self != Self::VirtualLoss || width == 1
+    }
+}
+
+/// A name that no batching mode has.
+#[derive(Debug, thiserror::Error)]
+#[error("unknown batching {0:?}; choose sequential, virtual-loss or exact")]
+pub struct UnknownBatching(String);
+
+impl FromStr for Batching {
+    type Err = UnknownBatching;
+
+    fn from_str(name: &str) -> Result<Self, UnknownBatching> {
+        let plain = name.trim().to_lowercase().replace(['_', ' '], "-");
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|mode| mode.to_string() == plain)
+            .ok_or(UnknownBatching(name.to_owned()))
+    }
+}
+
+impl fmt::Display for Batching {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Sequential => "sequential",
+            Self::VirtualLoss => "virtual-loss",
+            Self::Exact => "exact",
+        })
+    }
+}
+
+/// How a search is set up. Start from the default and change what you need.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Settings {
+    /// How leaves are put into batches.
+    pub batching: Batching,
+    /// The most positions in a batch, from 1 to [`MAX_WIDTH`]; other values are clamped.
+    pub width: usize,
+    /// Bytes for the tree and the cache together. A search ends early when its tree is full.
+    pub memory: usize,
+    /// Exact endgame values.
+    pub table: Option<Arc<Table>>,
+    /// The search's constants.
+    pub params: Params,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            batching: Batching::Sequential,
+            width: 1,
+            memory: 1 << 30,
+            table: None,
+            params: Params::default(),
+        }
+    }
+}
+
+/// When a search ends, unless a proof or the memory limit ends it sooner.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Budget {
+    /// After this many more simulations. The result never depends on timing.
+    Simulations(u32),
+    /// After this long.
+    Time(Duration),
+}

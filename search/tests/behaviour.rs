@@ -1,0 +1,149 @@
+//! Proofs, reuse, limits and failures.
+
+mod common;
+
+use std::sync::Arc;
+
+use common::{Noise, searched, settings};
+use mancala_engine::{Board, Move, Position};
+use mancala_search::{
+    Batching, Budget, Evaluation, Evaluator, EvaluatorError, NODE_BYTES, Search, SearchError, Settings,
+};
+use mancala_solver::{Bounds, Table};
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
+
+fn start() -> Board {
+    Position::start(4).unwrap().board()
+}
+
+fn visits(search: &Search) -> u32 {
+    search.tree().moves().map(|report| report.visits).sum()
+}
+
+#[test]
+fn proofs_hold_in_every_mode_and_an_early_end_plays_a_best_move() {
+    let (truth, small) = (Table::build(12), Arc::new(Table::build(7)));
+    let mut rng = SmallRng::seed_from_u64(4);
+    let mut early_ends = 0;
+    for case in 0..900 {
+        let board = Board::random(rng.random_range(2..=12), &mut rng);
+        let exact = |mv| {
+            let step = board.play(mv);
+            step.before(step.board.final_margin().or(truth.probe(step.board)).unwrap())
+        };
+        let mut settings = settings(Batching::ALL[case % 3], 16);
+        settings.table = rng.random::<bool>().then(|| small.clone());
+        let search = searched(board, settings, 2000);
+        for report in search.tree().moves() {
+            let Bounds { lower, upper } = report.bounds;
+            assert!((lower..=upper).contains(&exact(report.mv)), "{board:?} {report:?}");
+            assert!(report.margin.is_none_or(|margin| (lower as f32..=upper as f32).contains(&margin)));
+        }
+        if visits(&search) < 2000 {
+            early_ends += 1;
+            assert_eq!(Some(exact(search.tree().best_move().unwrap())), truth.probe(board), "{board:?}");
+        }
+    }
+    assert!(early_ends > 300, "{early_ends}");
+}
+
+#[test]
+fn a_value_keeps_its_sign_across_an_extra_turn() {
+    let position: Position = "0,0,0,0,1,1/21/2,0,0,1,0,1/21 s".parse().unwrap();
+    let mut settings = Settings::default();
+    settings.table = Some(Arc::new(Table::build(6)));
+    let search = searched(position.board(), settings, 100);
+    assert_eq!(
+        search.tree().moves().map(|report| report.margin).collect::<Vec<_>>(),
+        [Some(-4.0), Some(2.0)]
+    );
+    assert_eq!(searched(position.board(), Settings::default(), 100).tree().best_move(), Some(Move::ALL[5]));
+}
+
+#[test]
+fn a_solvers_proof_outranks_visits() {
+    let mut search = searched(start(), Settings::default(), 500);
+    let neglected = search.tree().moves().min_by_key(|report| report.visits).unwrap().mv;
+    let bounds = |lower, upper| Some(Bounds { lower, upper });
+    search.prove(&Move::ALL.map(|mv| if mv == neglected { bounds(8, 8) } else { bounds(-40, 6) }));
+    assert_eq!(search.run(&mut Noise, Budget::Simulations(500)).unwrap().simulations, 0);
+    assert_eq!(search.tree().best_move(), Some(neglected));
+}
+
+#[test]
+fn no_simulations_gives_the_evaluators_own_move() {
+    let mut rng = SmallRng::seed_from_u64(5);
+    for _ in 0..500 {
+        let search = searched(Board::random(rng.random_range(2..30), &mut rng), Settings::default(), 0);
+        let tree = search.tree();
+        let chosen = tree.moves().find(|report| Some(report.mv) == tree.best_move()).unwrap();
+        assert!(tree.moves().all(|report| report.prior <= chosen.prior && report.margin.is_none()));
+    }
+}
+
+#[test]
+fn a_finished_game_has_no_move() {
+    let search = searched(Board::default(), settings(Batching::Exact, 8), 10);
+    assert_eq!((search.tree().best_move(), search.tree().nodes()), (None, 0));
+}
+
+#[test]
+fn a_move_keeps_exactly_its_subtree() {
+    let mut search = searched(start(), Settings::default(), 3000);
+    let line = search.tree().principal_variation();
+    let kept = search.tree().moves().find(|report| report.mv == line[0]).unwrap().visits;
+    search.advance(line[0]);
+    assert_eq!((search.tree().nodes() as u32, visits(&search)), (kept, kept - 1));
+    assert_eq!(search.tree().principal_variation(), line[1..]);
+}
+
+#[test]
+fn wide_virtual_loss_collides_but_spends_the_whole_budget() {
+    let mut search = Search::new(start(), settings(Batching::VirtualLoss, 256));
+    let stats = search.run(&mut Noise, Budget::Simulations(800)).unwrap();
+    assert!(stats.collisions > 0);
+    assert_eq!((stats.simulations, visits(&search), search.tree().nodes()), (800, 800, 801));
+}
+
+#[test]
+fn a_full_tree_stops_growing_and_answers() {
+    for &batching in Batching::ALL {
+        let mut settings = settings(batching, 64);
+        settings.memory = 100_000;
+        let mut search = Search::new(start(), settings);
+        assert!(search.run(&mut Noise, Budget::Simulations(50_000)).unwrap().out_of_memory);
+        assert_eq!(search.tree().nodes(), 75_000 / NODE_BYTES);
+        assert!(search.tree().best_move().is_some());
+    }
+}
+
+#[test]
+fn a_failure_comes_back_and_leaves_the_tree_usable() {
+    struct Faulty(u32, Option<Evaluation>);
+    impl Evaluator for Faulty {
+        fn evaluate(
+            &mut self,
+            boards: &[Board],
+            evaluations: &mut [Evaluation],
+        ) -> Result<(), EvaluatorError> {
+            Noise.evaluate(boards, evaluations)?;
+            if self.0 == 0 {
+                *evaluations.last_mut().unwrap() = self.1.ok_or("out of order")?;
+            }
+            self.0 = self.0.wrapping_sub(1);
+            Ok(())
+        }
+    }
+    let bad = |prior, margin| Some(Evaluation { priors: [prior; 6], margin });
+    for &batching in Batching::ALL {
+        for fault in [None, bad(1.0, f32::NAN), bad(f32::NAN, 0.0), bad(f32::INFINITY, 0.0), bad(-1.0, 0.0)] {
+            for good_calls in [0, 7] {
+                let mut search = Search::new(start(), settings(batching, 16));
+                let error = search.run(&mut Faulty(good_calls, fault), Budget::Simulations(500)).unwrap_err();
+                assert_eq!(matches!(error, SearchError::Evaluator(_)), fault.is_none(), "{error}");
+                search.run(&mut Noise, Budget::Simulations(500 - visits(&search))).unwrap();
+                assert!(search.tree().is_same_as(searched(start(), settings(batching, 16), 500).tree()));
+            }
+        }
+    }
+}
