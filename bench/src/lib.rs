@@ -1,1 +1,39 @@
-//! Speed and search measurements for the Mancala engine.
+//! Measurements of the engine's speed and of its search, as tables, JSON and plots.
+//!
+//! [`sweep_search`] works with any evaluator; `examples/own_evaluator.rs` shows how. The other benchmarks
+//! belong to the `mancala bench` command, whose JSON is their stable interface.
+
+mod card;
+mod context;
+mod error;
+mod figure;
+#[cfg(feature = "train")]
+mod infer;
+mod plot;
+mod report;
+mod search;
+#[cfg(feature = "train")]
+mod selfplay;
+mod solve;
+#[cfg(feature = "train")]
+mod train;
+
+pub use context::Context;
+pub use error::BenchError;
+pub use report::Report;
+pub use search::{SearchSweep, Solved, sweep_search};
+
+/// The benchmarks that only the command line runs. Not a stable interface.
+#[doc(hidden)]
+pub mod commands {
+    pub use crate::solve::bench_solve;
+    #[cfg(feature = "train")]
+    pub use crate::{
+        infer::bench_infer,
+        selfplay::bench_selfplay,
+        train::{Baseline, Batch, TrainSweep, bench_train},
+    };
+}
+
+/// Told of each result as soon as it is measured.
+pub type OnRow<'a> = &'a mut dyn FnMut(&serde_json::Value);

@@ -1,1 +1,42 @@
-//! Mancala networks: encoding, file format, ONNX graphs and evaluators.
+//! Mancala networks: their input encoding, file format and ONNX graphs, the evaluators that run them, and
+//! an analyst that joins a network, the search and the solver.
+//!
+//! ```no_run
+//! use mancala_engine::Position;
+//! use mancala_models::{Device, DeviceChoice, Network, NetworkEvaluator};
+//! use mancala_search::{Budget, Search, Settings};
+//!
+//! let device = Device::select(DeviceChoice::Auto, &|note| eprintln!("{note}"))?;
+//! let mut evaluator = NetworkEvaluator::new(&Network::shipped(), &device, 1, 1)?;
+//! let mut search = Search::new(Position::start(4)?.board(), Settings::default());
+//! search.run(&mut evaluator, Budget::Simulations(800))?;
+//! println!("{:?}", search.tree().best_move());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod analyst;
+mod architecture;
+mod chances;
+#[doc(hidden)]
+pub mod encoding;
+mod evaluator;
+#[doc(hidden)]
+pub mod files;
+mod network;
+mod network_file;
+mod onnx;
+mod ordering;
+mod runtime;
+
+pub use analyst::{Analysis, Analyst, AnalystSettings, MoveAnalysis};
+pub use architecture::{Architecture, ArchitectureError, Trunk};
+pub use evaluator::NetworkEvaluator;
+#[doc(hidden)]
+pub use evaluator::Prepared;
+pub use files::cache_folder;
+pub use network::Network;
+pub use network_file::NetworkError;
+pub use ordering::OrderingNetwork;
+#[doc(hidden)]
+pub use runtime::Gpu;
+pub use runtime::{Device, DeviceChoice, RuntimeError};

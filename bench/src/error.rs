@@ -1,0 +1,19 @@
+//! Why a benchmark stops.
+
+/// Why a benchmark could not be finished.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BenchError {
+    /// A search or its evaluator failed.
+    #[error(transparent)]
+    Search(#[from] mancala_search::SearchError),
+    /// Anything else, in words for the user.
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl BenchError {
+    pub(crate) fn from_cause(cause: impl std::fmt::Display) -> Self {
+        Self::Failed(format!("{cause}"))
+    }
+}

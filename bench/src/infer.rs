@@ -1,0 +1,188 @@
+//! Inference speed by batch, from positions on the host to answers on the host.
+
+use std::time::Instant;
+
+use mancala_engine::{Board, Position};
+use mancala_models::{Device, DeviceChoice, Network, NetworkEvaluator};
+use mancala_search::{Evaluation, Evaluator};
+use rand::{SeedableRng, rngs::SmallRng};
+use serde_json::{Value, json};
+
+use crate::{
+    BenchError, Context, OnRow, Report,
+    figure::Figure,
+    plot::Plot,
+    report::{
+        Layout,
+        Show::{Number, Percent, Text},
+        merge,
+    },
+};
+
+const BATCHES: [usize; 8] = [1, 32, 128, 256, 512, 1024, 4096, 16_384];
+const REPEATS: usize = 5;
+const SECONDS_A_RUN: f64 = 0.08;
+/// Positions on which 16-bit answers are compared with 32-bit ones.
+const COMPARED: usize = 1024;
+
+static LAYOUT: Layout = Layout {
+    name: "infer",
+    columns: &[
+        ("batch", "batch", Number(0)),
+        ("engine", "engine", Text),
+        ("pos/s", "positions_per_second", Number(0)),
+        ("spread", "spread", Percent),
+        ("latency\nµs", "latency_microseconds", Number(0)),
+        ("× stock", "speedup", Number(2)),
+        ("fp16: mean\nmargin shift", "fp16_margin_shift_mean", Number(4)),
+        ("largest", "fp16_margin_shift_max", Number(4)),
+        ("largest\nprior shift", "fp16_prior_shift_max", Number(4)),
+        ("same\nmove", "fp16_same_move", Percent),
+    ],
+    plots: &[Plot {
+        name: "speed",
+        x: ("batch", "batch"),
+        y: ("positions_per_second", "positions a second"),
+        show: Number(0),
+        log_y: true,
+        lines: "engine",
+        panels: None,
+    }],
+};
+
+/// Measures our evaluator at each batch, or at the usual ones if none is given, beside the stock session.
+pub fn bench_infer(
+    network: &Network,
+    (device, threads): (&Device, usize),
+    batches: &[usize],
+    against_stock: bool,
+    context: &Context,
+    on_row: OnRow,
+) -> Result<Report, BenchError> {
+    let usual = &BATCHES[..if device.is_cuda() { BATCHES.len() } else { 4 }];
+    let played = played_boards();
+    let exact = device.is_cuda().then(|| exact_answers(network, &played, threads)).transpose()?;
+    let (mut report, mut boards) = (Report::new(&LAYOUT, context), DistinctBoards::default());
+    for &batch in if batches.is_empty() { usual } else { batches } {
+        let mut stock_rate = None;
+        if against_stock {
+            let row = report.record(on_row, || {
+                let mut stock = NetworkEvaluator::stock(network, device).map_err(BenchError::from_cause)?;
+                speed("stock-ort", &mut stock, batch, &mut boards)
+            })?;
+            stock_rate = row["positions_per_second"].as_f64();
+        }
+        report.record(on_row, || {
+            let mut ours =
+                NetworkEvaluator::new(network, device, batch, threads).map_err(BenchError::from_cause)?;
+            let mut row = speed("mancala", &mut ours, batch, &mut boards)?;
+            row["speedup"] =
+                json!(stock_rate.zip(row["positions_per_second"].as_f64()).map(|(stock, ours)| ours / stock));
+            if let Some(exact) = &exact {
+                merge(&mut row, shift(exact, &answers(&mut ours, &played)?));
+            }
+            Ok(row)
+        })?;
+    }
+    Ok(report)
+}
+
+pub(crate) fn speed(
+    engine: &str,
+    evaluator: &mut dyn Evaluator,
+    batch: usize,
+    boards: &mut DistinctBoards,
+) -> Result<Value, BenchError> {
+    let mut evaluations = vec![Evaluation::default(); batch];
+    let mut seconds_a_call = |calls: usize| {
+        let boards: Vec<Board> = boards.by_ref().take(calls * batch).collect();
+        let started = Instant::now();
+        boards
+            .chunks(batch)
+            .try_for_each(|boards| evaluator.evaluate(boards, &mut evaluations))
+            .map_err(BenchError::from_cause)?;
+        Ok::<_, BenchError>(started.elapsed().as_secs_f64() / calls as f64)
+    };
+    seconds_a_call(3)?;
+    let calls = (SECONDS_A_RUN / seconds_a_call(3)?).ceil() as usize;
+    seconds_a_call(calls)?;
+    let latency = Figure::measure(REPEATS, || seconds_a_call(calls))?;
+    Ok(json!({
+        "engine": engine,
+        "batch": batch,
+        "positions_per_second": batch as f64 / latency.median,
+        "latency_microseconds": latency.median * 1e6,
+        "spread": latency.spread,
+    }))
+}
+
+/// Boards that never repeat: a count, scrambled one to one, read as twelve octal digits.
+#[derive(Default)]
+pub(crate) struct DistinctBoards(u64);
+
+impl Iterator for DistinctBoards {
+    type Item = Board;
+
+    fn next(&mut self) -> Option<Board> {
+        loop {
+            self.0 += 1;
+            let digits = self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            let board = Board::new(std::array::from_fn(|pit| (digits >> (3 * pit)) as u8 & 7)).ok()?;
+            if !board.is_over() {
+                return Some(board);
+            }
+        }
+    }
+}
+
+/// Boards from random games, which look more like real ones than evenly filled pits do.
+fn played_boards() -> Vec<Board> {
+    let mut rng = SmallRng::seed_from_u64(1);
+    let mut boards = Vec::new();
+    for mut board in Position::start(4).map(Position::board).into_iter().cycle() {
+        while let Some(mv) = board.random_move(&mut rng) {
+            boards.push(board);
+            board = board.play(mv).board;
+        }
+        if boards.len() >= COMPARED {
+            break;
+        }
+    }
+    boards
+}
+
+/// From the CPU, since a stock CUDA session rounds to TF32.
+fn exact_answers(network: &Network, boards: &[Board], threads: usize) -> Result<Vec<Evaluation>, BenchError> {
+    let cpu = Device::select(DeviceChoice::Cpu, &|_| {}).map_err(BenchError::from_cause)?;
+    answers(&mut NetworkEvaluator::new(network, &cpu, 256, threads).map_err(BenchError::from_cause)?, boards)
+}
+
+fn answers(evaluator: &mut dyn Evaluator, boards: &[Board]) -> Result<Vec<Evaluation>, BenchError> {
+    let mut evaluations = vec![Evaluation::default(); boards.len()];
+    evaluator.evaluate(boards, &mut evaluations).map_err(BenchError::from_cause)?;
+    Ok(evaluations)
+}
+
+fn shift(exact: &[Evaluation], rounded: &[Evaluation]) -> Value {
+    let pairs = || exact.iter().zip(rounded);
+    let margins = || pairs().map(|(a, b)| (a.margin - b.margin).abs());
+    let priors = pairs().flat_map(|(a, b)| a.priors.iter().zip(b.priors).map(|(a, b)| (a - b).abs()));
+    let best = |answer: &Evaluation| {
+        (0..answer.priors.len()).max_by(|&a, &b| answer.priors[a].total_cmp(&answer.priors[b]))
+    };
+    json!({
+        "fp16_margin_shift_mean": margins().sum::<f32>() / exact.len() as f32,
+        "fp16_margin_shift_max": margins().fold(0.0, f32::max),
+        "fp16_prior_shift_max": priors.fold(0.0, f32::max),
+        "fp16_same_move": pairs().filter(|(a, b)| best(a) == best(b)).count() as f64 / exact.len() as f64,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_boards_are_all_different() {
+        let boards: std::collections::HashSet<_> = super::DistinctBoards::default().take(300_000).collect();
+        assert_eq!(boards.len(), 300_000);
+    }
+}

@@ -1,0 +1,161 @@
+//! A benchmark's results, as a table, JSON and plots.
+
+use std::{fmt, fs, io, path::Path};
+
+use comfy_table::{CellAlignment, Table, presets};
+use serde_json::{Value, json};
+
+use crate::{
+    BenchError, Context, OnRow,
+    card::{Card, Sharing},
+    plot::Plot,
+};
+
+/// The version of the files that [`Report::write`] makes.
+const VERSION: u32 = 1;
+
+/// A heading, the field under it, and how to show that.
+pub(crate) type Column = (&'static str, &'static str, Show);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Show {
+    Text,
+    /// With this many decimals, and commas between thousands.
+    Number(usize),
+    Percent,
+}
+
+/// What a benchmark looks like on the screen and in files.
+#[derive(Debug)]
+pub(crate) struct Layout {
+    pub name: &'static str,
+    pub columns: &'static [Column],
+    pub plots: &'static [Plot],
+}
+
+/// The results of one benchmark. It displays as a table.
+#[derive(Debug)]
+pub struct Report {
+    layout: &'static Layout,
+    context: Context,
+    pub(crate) rows: Vec<Value>,
+    pub(crate) conclusions: Vec<String>,
+    pub(crate) failures: Vec<String>,
+}
+
+impl Report {
+    pub(crate) fn new(layout: &'static Layout, context: &Context) -> Self {
+        Self {
+            layout,
+            context: context.clone(),
+            rows: Vec::new(),
+            conclusions: Vec::new(),
+            failures: Vec::new(),
+        }
+    }
+
+    /// Adds the row that `measure` returns, with the context and whether the card was shared meanwhile.
+    pub(crate) fn record(
+        &mut self,
+        on_row: OnRow,
+        measure: impl FnOnce() -> Result<Value, BenchError>,
+    ) -> Result<&Value, BenchError> {
+        let sharing = || self.context.card.as_ref().map(Card::sharing);
+        let before = sharing();
+        let mut row = measure()?;
+        row["gpu_sharing"] = json!(before.max(sharing()));
+        merge(&mut row, json!(self.context));
+        on_row(&row);
+        Ok(self.rows.push_mut(row))
+    }
+
+    /// One JSON object for each setting, as `--json` prints them.
+    pub fn rows(&self) -> &[Value] {
+        &self.rows
+    }
+
+    /// The closing remarks, such as the setting to choose.
+    pub fn conclusions(&self) -> &[String] {
+        &self.conclusions
+    }
+
+    /// Broken promises and failed checks. The benchmark passed if there is none.
+    pub fn failures(&self) -> &[String] {
+        &self.failures
+    }
+
+    /// Writes the results as one JSON file and SVG plots, named after the benchmark.
+    pub fn write(&self, folder: &Path) -> io::Result<()> {
+        let name = self.layout.name;
+        fs::create_dir_all(folder)?;
+        let file = json!({ "version": VERSION, "benchmark": name, "results": self.rows, "conclusions": self.conclusions, "failures": self.failures });
+        fs::write(folder.join(format!("{name}.json")), format!("{file:#}\n"))?;
+        for plot in self.layout.plots {
+            if let Some(svg) = plot.draw(&self.rows).map_err(io::Error::other)? {
+                fs::write(folder.join(format!("{name}-{}.svg", plot.name)), svg)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_used = |(_, field, _): &&Column| self.rows.iter().any(|row| !row[field].is_null());
+        let columns: Vec<&Column> = self.layout.columns.iter().filter(is_used).collect();
+        let mut table = Table::new();
+        table.load_preset(presets::NOTHING).set_header(columns.iter().map(|column| column.0));
+        for row in &self.rows {
+            table.add_row(columns.iter().map(|(_, field, show)| cell(&row[field], *show)));
+        }
+        for (column, (_, _, show)) in table.column_iter_mut().zip(&columns) {
+            column.set_cell_alignment(if matches!(show, Show::Text) {
+                CellAlignment::Left
+            } else {
+                CellAlignment::Right
+            });
+        }
+        writeln!(f, "{}\n\n{}", self.context, table.trim_fmt())?;
+        for (sharing, warning) in [
+            (Sharing::Shared, "another process used"),
+            (Sharing::Unknown, "NVML could not tell who else used"),
+        ] {
+            let marked = self.rows.iter().filter(|row| row["gpu_sharing"] == json!(sharing)).count();
+            if marked > 0 {
+                writeln!(f, "\nWarning: {warning} the GPU during {marked} of these results.")?;
+            }
+        }
+        self.conclusions.iter().try_for_each(|conclusion| write!(f, "\n{conclusion}"))
+    }
+}
+
+/// Adds the fields of one object to another.
+pub(crate) fn merge(row: &mut Value, more: Value) {
+    if let (Value::Object(row), Value::Object(more)) = (row, more) {
+        row.extend(more);
+    }
+}
+
+/// A field as a number; NaN if it is missing.
+pub(crate) fn number(row: &Value, field: &str) -> f64 {
+    row[field].as_f64().unwrap_or(f64::NAN)
+}
+
+pub(crate) fn cell(value: &Value, show: Show) -> String {
+    match (value, value.as_f64(), show) {
+        (Value::Null, ..) => String::new(),
+        (Value::String(text), ..) => text.clone(),
+        (Value::Bool(yes), ..) => if *yes { "yes" } else { "no" }.into(),
+        (_, Some(share), Show::Percent) => format!("{:.1}%", 100.0 * share),
+        (_, Some(number), Show::Number(decimals)) => {
+            let mut text = format!("{number:.decimals$}");
+            let whole = text.find('.').unwrap_or(text.len());
+            (1 + usize::from(number < 0.0)..whole)
+                .rev()
+                .filter(|at| (whole - at) % 3 == 0)
+                .for_each(|at| text.insert(at, ','));
+            text
+        }
+        _ => value.to_string(),
+    }
+}

@@ -1,0 +1,58 @@
+//! The sweep's table and plots.
+
+use crate::{
+    plot::Plot,
+    report::{
+        Layout,
+        Show::{self, Number, Percent, Text},
+    },
+};
+
+pub static LAYOUT: Layout = Layout {
+    name: "search",
+    columns: &[
+        ("batching", "batching", Text),
+        ("width", "width", Number(0)),
+        ("sims", "simulations", Number(0)),
+        ("nodes", "nodes", Number(0)),
+        ("collisions", "collisions", Number(0)),
+        ("PV", "pv_depth", Number(1)),
+        ("fill", "batch_fill", Percent),
+        ("cache\nhits", "cache_hits", Number(0)),
+        ("sims/s", "simulations_per_second", Number(0)),
+        ("nodes/s", "nodes_per_second", Number(0)),
+        ("spread", "spread", Percent),
+        ("same\nmove", "same_move", Percent),
+        ("same\ntree", "same_as_sequential", Text),
+        ("outcome\nkept", "outcome_kept", Percent),
+        ("seeds\nlost", "seeds_lost", Number(3)),
+        ("kept in\nequal time", "outcome_kept_equal_time", Percent),
+        ("lost in\nequal time", "seeds_lost_equal_time", Number(3)),
+    ],
+    plots: &[
+        by_width("nodes", ("nodes", "distinct nodes"), Number(0)),
+        by_width("collisions", ("collisions", "collisions"), Number(0)),
+        by_width("pv-depth", ("pv_depth", "depth of the principal variation"), Number(0)),
+        Plot {
+            log_y: true,
+            ..by_width("speed", ("simulations_per_second", "simulations a second"), Number(0))
+        },
+        by_width("quality", ("outcome_kept", "best outcome kept"), Percent),
+        Plot {
+            panels: Some(("equal_time_ms", "ms a move")),
+            ..by_width("quality-equal-time", ("outcome_kept_equal_time", "best outcome kept"), Percent)
+        },
+    ],
+};
+
+const fn by_width(name: &'static str, y: (&'static str, &'static str), show: Show) -> Plot {
+    Plot {
+        name,
+        x: ("width", "batch width"),
+        y,
+        show,
+        log_y: false,
+        lines: "batching",
+        panels: Some(("budget", "simulations")),
+    }
+}

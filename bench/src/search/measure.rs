@@ -1,0 +1,89 @@
+//! One setting of the sweep over the suite.
+
+use std::time::Instant;
+
+use mancala_engine::Board;
+use mancala_search::{Batching, Budget, Evaluator, Recorder, Search, SearchError, Settings, Stats};
+use serde_json::{Value, json};
+
+use crate::figure::Figure;
+
+/// The sequential search of each board.
+pub fn references(
+    boards: &[Board],
+    evaluator: &mut dyn Evaluator,
+    settings: &Settings,
+    simulations: u32,
+) -> Result<Vec<Search>, SearchError> {
+    let mut settings = settings.clone();
+    settings.batching = Batching::Sequential;
+    boards.iter().map(|&board| Ok(searched(board, evaluator, &settings, simulations)?.0)).collect()
+}
+
+/// The fields of one row, with counts as means over the boards of `references`.
+pub fn measure(
+    references: &[Search],
+    evaluator: &mut dyn Evaluator,
+    settings: &Settings,
+    simulations: u32,
+    repeats: usize,
+) -> Result<Value, SearchError> {
+    // This pass is also the warm-up.
+    let (mut same_trees, mut same_moves, mut nodes, mut depth, mut all) = (0, 0, 0, 0, Vec::new());
+    for reference in references {
+        let board = reference.tree().board();
+        let mut recorder = Recorder::new(evaluator);
+        let (search, stats) = searched(board, &mut recorder, settings, simulations)?;
+        // A network may round differently in a wide batch, so a promise is checked on the same evaluations.
+        let promised = settings.batching.promises_same_tree(settings.width);
+        let replay =
+            promised.then(|| self::references(&[board], &mut recorder, settings, simulations)).transpose()?;
+        let (tree, sequential) =
+            (search.tree(), replay.as_ref().map_or(reference, |replay| &replay[0]).tree());
+        same_trees += usize::from(tree.is_same_as(sequential));
+        same_moves += usize::from(tree.best_move() == sequential.best_move());
+        nodes += tree.nodes();
+        depth += tree.principal_variation().len();
+        all.push(stats);
+    }
+    let seconds = Figure::measure(repeats, || {
+        let started = Instant::now();
+        for reference in references {
+            searched(reference.tree().board(), evaluator, settings, simulations)?;
+        }
+        Ok::<_, SearchError>(started.elapsed().as_secs_f64())
+    })?;
+
+    let total = |count: fn(&Stats) -> u64| all.iter().map(count).sum::<u64>() as f64;
+    let (boards, made) = (references.len() as f64, total(|stats| stats.simulations.into()));
+    Ok(json!({
+        "batching": settings.batching,
+        "width": settings.width,
+        "budget": simulations,
+        "simulations": (made / boards).round() as u64,
+        "nodes": (nodes as f64 / boards).round() as u64,
+        "collisions": (total(|stats| stats.collisions) / boards).round() as u64,
+        "pv_depth": depth as f64 / boards,
+        "batches": total(|stats| stats.batches) / boards,
+        "batch_fill": total(|stats| stats.evaluations) / total(|stats| stats.batches) / settings.width as f64,
+        "cache_hits": total(|stats| stats.cache_hits) / boards,
+        "trial_descents": total(|stats| stats.trial_descents) / boards,
+        "simulations_per_second": made / seconds.median,
+        "nodes_per_second": nodes as f64 / seconds.median,
+        "spread": seconds.spread,
+        "same_move": same_moves as f64 / boards,
+        "same_as_sequential": same_trees == references.len(),
+        "positions": references.len(),
+    }))
+}
+
+fn searched(
+    board: Board,
+    evaluator: &mut dyn Evaluator,
+    settings: &Settings,
+    simulations: u32,
+) -> Result<(Search, Stats), SearchError> {
+    let mut search = Search::new(board, settings.clone());
+    let stats = search.run(evaluator, Budget::Simulations(simulations))?;
+    Ok((search, stats))
+}

@@ -1,0 +1,200 @@
+//! The sweep over batching modes, widths and budgets.
+
+mod layout;
+mod measure;
+mod quality;
+
+use std::time::{Duration, Instant};
+
+use mancala_engine::{Board, Position};
+use mancala_search::{Batching, Budget, Evaluation, Evaluator, SearchError, Settings};
+pub use quality::Solved;
+use quality::{Quality, quality};
+use serde_json::{Value, json};
+
+use crate::{
+    BenchError, Context, OnRow, Report,
+    report::{merge, number},
+};
+
+const WIDTHS: [usize; 7] = [1, 8, 32, 128, 256, 512, 1024];
+const BUDGETS: [u32; 4] = [200, 800, 10_000, 100_000];
+/// What a sweep with no budgets given aims to stay within.
+const DEFAULT_SECONDS: f64 = 90.0;
+
+/// What to sweep. Start from the default, which ends within two minutes, and change what you need.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct SearchSweep {
+    /// The modes.
+    pub batching: Vec<Batching>,
+    /// The widths. If empty, those of 1 to 1,024 that a short sweep has time for.
+    pub widths: Vec<usize>,
+    /// The simulation budgets. If empty, those of 200 to 100,000 that a short sweep has time for.
+    pub budgets: Vec<u32>,
+    /// The positions to search. If empty, a fixed suite of openings, middle games and late positions.
+    pub positions: Vec<Position>,
+    /// Positions to score each setting's moves on.
+    pub solved: Vec<Solved>,
+    /// The time for each of those when settings are compared at equal time.
+    pub equal_time: Duration,
+    /// Timed runs of each setting.
+    pub repeats: usize,
+    /// Everything but the mode and the width.
+    pub settings: Settings,
+}
+
+impl Default for SearchSweep {
+    fn default() -> Self {
+        Self {
+            batching: Batching::ALL.to_vec(),
+            widths: Vec::new(),
+            budgets: Vec::new(),
+            positions: Vec::new(),
+            solved: Vec::new(),
+            equal_time: Duration::from_millis(10),
+            repeats: 3,
+            settings: Settings::default(),
+        }
+    }
+}
+
+/// Measures each setting, and checks each promise of the sequential tree.
+pub fn sweep_search(
+    sweep: &SearchSweep,
+    evaluator: &mut dyn Evaluator,
+    context: &Context,
+    on_row: OnRow,
+) -> Result<Report, BenchError> {
+    let (boards, all_settings) = plan(sweep, evaluator)?;
+    let mut report = Report::new(&layout::LAYOUT, context);
+    let mut at_equal_time: Vec<Option<Quality>> = vec![None; all_settings.len()];
+    let (started, mut seconds_a_simulation) = (Instant::now(), 0.0);
+    for &budget in if sweep.budgets.is_empty() { &BUDGETS } else { sweep.budgets.as_slice() } {
+        let before = started.elapsed().as_secs_f64();
+        if sweep.budgets.is_empty() && before + seconds_a_simulation * f64::from(budget) > DEFAULT_SECONDS {
+            report.conclusions.push(format!(
+                "Budgets from {budget} up were left out to keep the sweep short; --sims asks for them."
+            ));
+            break;
+        }
+        let references = measure::references(&boards, evaluator, &sweep.settings, budget)?;
+        for (settings, timed) in all_settings.iter().zip(&mut at_equal_time) {
+            let row = report.record(on_row, || {
+                let mut row = measure::measure(&references, evaluator, settings, budget, sweep.repeats)?;
+                if timed.is_none() {
+                    *timed = quality(&sweep.solved, evaluator, settings, Budget::Time(sweep.equal_time))?;
+                }
+                let counted = quality(&sweep.solved, evaluator, settings, Budget::Simulations(budget))?;
+                merge(&mut row, counted.zip(*timed).map_or(Value::Null, |both| quality_fields(both, sweep)));
+                Ok(row)
+            })?;
+            let Settings { batching, width, .. } = settings;
+            if batching.promises_same_tree(*width) && row["same_as_sequential"] == false {
+                report.failures.push(format!(
+                    "{batching} at width {width} did not build the sequential tree in {budget} simulations"
+                ));
+            }
+        }
+        seconds_a_simulation = (started.elapsed().as_secs_f64() - before) / f64::from(budget);
+    }
+    report.conclusions.extend(recommend(&report.rows));
+    Ok(report)
+}
+
+/// The boards and settings. What the caller left open is cut down until the smallest budget fits the time.
+fn plan(
+    sweep: &SearchSweep,
+    evaluator: &mut dyn Evaluator,
+) -> Result<(Vec<Board>, Vec<Settings>), BenchError> {
+    let suite = || include_str!("suite.txt").lines().flat_map(str::parse).collect();
+    let positions: Vec<Position> = if sweep.positions.is_empty() { suite() } else { sweep.positions.clone() };
+    let mut boards: Vec<Board> =
+        positions.into_iter().map(Position::board).filter(|board| !board.is_over()).collect();
+    let first =
+        *boards.first().ok_or_else(|| BenchError::Failed("every position is a finished game".into()))?;
+    let mut widths = if sweep.widths.is_empty() { WIDTHS.to_vec() } else { sweep.widths.clone() };
+    if sweep.budgets.is_empty() {
+        let passes =
+            (sweep.repeats + 2) as f64 * f64::from(BUDGETS[0]) * (sweep.batching.len() * boards.len()) as f64;
+        let (one, wide) = (seconds_a_batch(evaluator, first, 1)?, seconds_a_batch(evaluator, first, 32)?);
+        // Where a wide batch is not nearly free, as on a CPU, the widest only waste time on guesses.
+        if sweep.widths.is_empty() && wide > 2.0 * one {
+            widths.retain(|&width| width <= if passes * one > 20.0 { 32 } else { 128 });
+        }
+        if sweep.positions.is_empty() && passes * one > 20.0 {
+            boards.truncate(if passes * one > 60.0 { 1 } else { 3 });
+        }
+    }
+    let mut all_settings = Vec::new();
+    for &batching in &sweep.batching {
+        for &width in if batching == Batching::Sequential { &[1] } else { widths.as_slice() } {
+            let settings = all_settings.push_mut(sweep.settings.clone());
+            (settings.batching, settings.width) = (batching, width);
+        }
+    }
+    Ok((boards, all_settings))
+}
+
+fn seconds_a_batch(evaluator: &mut dyn Evaluator, board: Board, size: usize) -> Result<f64, SearchError> {
+    let mut fastest = f64::MAX;
+    for _ in 0..3 {
+        let started = Instant::now();
+        evaluator
+            .evaluate(&vec![board; size], &mut vec![Evaluation::default(); size])
+            .map_err(SearchError::Evaluator)?;
+        fastest = fastest.min(started.elapsed().as_secs_f64());
+    }
+    Ok(fastest)
+}
+
+fn quality_fields((counted, timed): (Quality, Quality), sweep: &SearchSweep) -> Value {
+    json!({
+        "solved_positions": sweep.solved.len(),
+        "outcome_kept": counted.outcome_kept,
+        "seeds_lost": counted.seeds_lost,
+        "equal_time_ms": sweep.equal_time.as_secs_f64() * 1e3,
+        "outcome_kept_equal_time": timed.outcome_kept,
+        "seeds_lost_equal_time": timed.seeds_lost,
+    })
+}
+
+fn recommend(rows: &[Value]) -> Option<String> {
+    let flags = |row: &Value| {
+        format!("--batching {} --width {}", row["batching"].as_str().unwrap_or_default(), row["width"])
+    };
+    let scored = rows.iter().filter(|row| !row["equal_time_ms"].is_null());
+    let score =
+        |row: &Value| number(row, "outcome_kept_equal_time") - 1e-7 * number(row, "seeds_lost_equal_time");
+    if let Some(best) = scored.max_by(|a, b| score(a).total_cmp(&score(b))) {
+        let time = number(best, "equal_time_ms");
+        return Some(format!(
+            "Recommended: {}, which keeps the best outcome most often at {time} ms a move.",
+            flags(best)
+        ));
+    }
+    let rank = |row: &&Value| {
+        (
+            row["budget"].as_u64(),
+            row["same_as_sequential"] == true,
+            number(row, "simulations_per_second") as u64,
+        )
+    };
+    let best = rows.iter().max_by_key(rank)?;
+    let kind = if best["same_as_sequential"] == true { " that builds the sequential tree" } else { "" };
+    Some(format!(
+        "Recommended: {}, the fastest setting{kind} at {} simulations.",
+        flags(best),
+        best["budget"]
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_line_of_the_suite_is_a_game_in_progress() {
+        for line in include_str!("suite.txt").lines() {
+            assert_eq!(line.parse::<mancala_engine::Position>().unwrap().final_score(), None);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Self-play's speed as threads are added, beside the bare evaluator at the same batch.
+
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+use mancala_models::{Device, Network, NetworkEvaluator};
+use mancala_train::{
+    Config,
+    parts::{Counts, SelfPlay},
+};
+use rand::{SeedableRng, rngs::SmallRng};
+use serde_json::{Value, json};
+
+use crate::{
+    BenchError, Context, OnRow, Report,
+    card::Card,
+    figure::Figure,
+    infer::{DistinctBoards, speed},
+    plot::Plot,
+    report::{
+        Layout,
+        Show::{Number, Percent, Text},
+        number,
+    },
+};
+
+const REPEATS: usize = 3;
+const TICK: Duration = Duration::from_millis(10);
+const SECONDS_A_RUN: f64 = 0.7;
+/// Games all start together, so they finish at a steady rate only after about one game's length.
+const LONGEST_WARM_UP: Duration = Duration::from_secs(8);
+
+static LAYOUT: Layout = Layout {
+    name: "selfplay",
+    columns: &[
+        ("engine", "engine", Text),
+        ("batch", "batch", Number(0)),
+        ("threads", "threads", Number(0)),
+        ("games/s", "games_per_second", Number(0)),
+        ("sims/s", "simulations_per_second", Number(0)),
+        ("network\npos/s", "positions_per_second", Number(0)),
+        ("spread", "spread", Percent),
+        ("of bare\ninference", "share_of_inference", Percent),
+        ("batch\nfill", "batch_fill", Percent),
+        ("GPU\nbusy", "gpu_busy", Percent),
+    ],
+    plots: &[Plot {
+        name: "speed",
+        x: ("threads", "threads"),
+        y: ("positions_per_second", "network positions a second"),
+        show: Number(0),
+        log_y: false,
+        lines: "batch",
+        panels: None,
+    }],
+};
+
+/// Measures 1, 2, 4 and so on up to `threads` threads, at each batch or else at the config's.
+pub fn bench_selfplay(
+    (config, network): (&Config, &Network),
+    (device, threads): (&Device, usize),
+    batches: &[usize],
+    context: &Context,
+    on_row: OnRow,
+) -> Result<Report, BenchError> {
+    let mut report = Report::new(&LAYOUT, context);
+    let mut keys = config.keys.selfplay.clone();
+    // A large network on a CPU would take minutes over a GPU's batch.
+    let usual =
+        [if device.is_cuda() { keys.games } else { keys.games.min(config.architecture().either(128, 8)) }];
+    for &batch in if batches.is_empty() { &usual } else { batches } {
+        keys.games = batch;
+        let bare = report.record(on_row, || {
+            let mut evaluator =
+                NetworkEvaluator::new(network, device, batch, threads).map_err(BenchError::from_cause)?;
+            speed("inference", &mut evaluator, batch, &mut DistinctBoards::default())
+        })?;
+        let bare = number(bare, "positions_per_second");
+        for threads in (0..threads.next_power_of_two().ilog2()).map(|power| 1 << power).chain([threads]) {
+            report.record(on_row, || {
+                let selfplay =
+                    SelfPlay::start(&keys, network, device, threads, &mut SmallRng::seed_from_u64(1), |_| {
+                        true
+                    });
+                let mut row = measure(
+                    &selfplay.map_err(BenchError::from_cause)?,
+                    batch,
+                    threads,
+                    context.card.as_ref(),
+                )?;
+                row["share_of_inference"] = json!(number(&row, "positions_per_second") / bare);
+                Ok(row)
+            })?;
+        }
+    }
+    Ok(report)
+}
+
+fn measure(
+    selfplay: &SelfPlay,
+    batch: usize,
+    threads: usize,
+    card: Option<&Card>,
+) -> Result<Value, BenchError> {
+    let counts = || selfplay.counts().map_err(BenchError::from_cause);
+    let started = Instant::now();
+    while counts()?.games < (batch * threads) as u64 && started.elapsed() < LONGEST_WARM_UP {
+        thread::sleep(TICK);
+    }
+    let (mut runs, mut busy) = (Vec::new(), Vec::new());
+    for _ in 0..REPEATS {
+        let (before, started) = (counts()?, Instant::now());
+        while started.elapsed().as_secs_f64() < SECONDS_A_RUN
+            || counts()?.batches < before.batches + 4 * threads as u64
+        {
+            thread::sleep(TICK);
+            busy.extend(card.and_then(Card::busy));
+        }
+        runs.push((before, counts()?, started.elapsed().as_secs_f64()));
+    }
+    let rate = |count: fn(&Counts) -> u64| {
+        Figure::of(
+            runs.iter().map(|(before, after, seconds)| (count(after) - count(before)) as f64 / seconds),
+        )
+    };
+    let (evaluations, total) = (rate(|counts| counts.evaluations), counts()?);
+    Ok(json!({
+        "engine": "selfplay",
+        "batch": batch,
+        "threads": threads,
+        "games_per_second": rate(|counts| counts.games).median,
+        "simulations_per_second": rate(|counts| counts.simulations).median,
+        "positions_per_second": evaluations.median,
+        "spread": evaluations.spread,
+        "batch_fill": total.evaluations as f64 / total.batches as f64 / batch as f64,
+        "gpu_busy": (!busy.is_empty()).then(|| busy.iter().sum::<f64>() / busy.len() as f64),
+    }))
+}

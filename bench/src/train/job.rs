@@ -1,0 +1,87 @@
+//! One setting's work, the same for every engine, and how it is timed.
+
+use std::time::Instant;
+
+use mancala_models::{Device, Network};
+use mancala_train::{
+    Config, TrainError,
+    parts::{Engine, Learner, Sample, State},
+};
+use rand::{SeedableRng, rngs::SmallRng};
+use serde::Deserialize;
+
+pub const REPEATS: usize = 5;
+pub const SECONDS_A_RUN: f64 = 0.15;
+/// Different steps' samples, taken in turn.
+const PREPARED_STEPS: usize = 4;
+
+pub struct Job<'a> {
+    pub config: Config,
+    pub network: &'a Network,
+    pub device: &'a Device,
+    pub threads: usize,
+    pub samples: Vec<Sample>,
+}
+
+/// What an engine reports.
+#[derive(Default, Deserialize)]
+pub struct Outcome {
+    /// The mean of each timed run.
+    pub seconds_a_step: Vec<f64>,
+    /// The three losses of the first step, which show that it trains the same network on the same samples.
+    pub first_losses: [f32; 3],
+    /// The engine's version and mode, or other findings.
+    pub note: Option<String>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(config: Config, network: &'a Network, device: &'a Device, threads: usize) -> Self {
+        let mut rng = SmallRng::seed_from_u64(1);
+        let samples = (0..PREPARED_STEPS * config.keys.learner.samples_per_step())
+            .map(|_| Sample::random(&mut rng))
+            .collect();
+        Self { config, network, device, threads, samples }
+    }
+
+    pub fn samples_of(&self, step: usize) -> &[Sample] {
+        let size = self.config.keys.learner.samples_per_step();
+        &self.samples[step % PREPARED_STEPS * size..][..size]
+    }
+
+    pub fn bf16(&self) -> bool {
+        self.device.gpu().is_some_and(mancala_models::Gpu::has_bf16)
+    }
+
+    pub fn learner(&self, engine: Engine) -> Result<Learner, TrainError> {
+        Learner::new(&self.config, (State::new(self.network), 0), self.device, self.threads, engine)
+    }
+
+    pub fn run(&self, engine: Engine) -> Result<Outcome, TrainError> {
+        let mut learner = self.learner(engine)?;
+        time(|steps| {
+            steps.into_iter().try_for_each(|step| learner.step(self.samples_of(step), 0.0))?;
+            let losses = learner.take_losses()?.unwrap_or_default();
+            Ok([losses.policy_loss, losses.margin_loss, losses.mean_loss])
+        })
+    }
+}
+
+/// `run` makes the steps with these numbers, waits for the device, and returns their mean losses.
+pub fn time(
+    mut run: impl FnMut(std::ops::Range<usize>) -> Result<[f32; 3], TrainError>,
+) -> Result<Outcome, TrainError> {
+    let first_losses = run(0..1)?;
+    let mut done = 1;
+    let mut seconds_a_step = |steps: usize| {
+        let started = Instant::now();
+        run(done..done + steps)?;
+        done += steps;
+        Ok::<_, TrainError>(started.elapsed().as_secs_f64() / steps as f64)
+    };
+    let mut steps = 1;
+    for _ in 0..2 {
+        steps = (SECONDS_A_RUN / seconds_a_step(steps)?).ceil() as usize;
+    }
+    let seconds_a_step = (0..REPEATS).map(|_| seconds_a_step(steps)).collect::<Result<_, _>>()?;
+    Ok(Outcome { seconds_a_step, first_losses, note: None })
+}

@@ -1,0 +1,222 @@
+//! The `LibTorch` baseline, through `tch`: the same network, loss and optimizer in eager operators.
+
+use std::{collections::HashMap, fs};
+
+use mancala_engine::PITS;
+use mancala_models::{
+    Architecture, Trunk,
+    encoding::{self, BINS, COLUMNS, COUNTS, FEATURES, MASKED, PIT_CELLS},
+};
+use mancala_train::{
+    TrainError,
+    parts::{Engine, Probe, Sample, optimizer},
+};
+use tch::{Device, Kind, Tensor};
+
+use super::job::{Job, Outcome, time};
+
+const MOVES: i64 = PITS as i64;
+
+struct Trainer<'a> {
+    job: &'a Job<'a>,
+    device: Device,
+    kind: Kind,
+    features: Tensor,
+    pit_of_cell: Tensor,
+    /// The trunk, the stem and the head. Kernels have their outputs first, as cuDNN prefers.
+    weights: [Tensor; 3],
+    /// The average, momentum and variance of each.
+    state: [[Tensor; 3]; 3],
+    losses: Tensor,
+}
+
+pub fn run(job: &Job) -> Result<Outcome, TrainError> {
+    if job.device.is_cuda() && !tch::Cuda::is_available() {
+        return Err(TrainError::Failed("LibTorch sees no GPU; build with MANCALA_TORCH_CUDA=1".into()));
+    }
+    tch::set_num_threads(job.threads as i32);
+    tch::Cuda::cudnn_set_benchmark(true);
+    let mut trainer = Trainer::new(job)
+        .map_err(|error| TrainError::Failed(format!("LibTorch cannot load the network: {error}")))?;
+    let prepared: Vec<_> =
+        job.samples.chunks(job.samples_of(0).len()).map(|samples| trainer.pinned(samples)).collect();
+    let note = check(job, &trainer.probe(&prepared[0]))?;
+    let outcome = time(|steps| {
+        let _ = trainer.losses.zero_();
+        steps.clone().for_each(|step| trainer.step(&prepared[step % prepared.len()], step as u64 + 1));
+        Ok([0, 1, 2].map(|loss| trainer.losses.double_value(&[loss]) as f32 / steps.len() as f32))
+    })?;
+    Ok(Outcome { note: Some(note), ..outcome })
+}
+
+/// Compares `LibTorch`'s outputs and gradient with ours.
+fn check(job: &Job, theirs: &Probe) -> Result<String, TrainError> {
+    let mut learner = job.learner(Engine::FASTEST)?;
+    learner.step(job.samples_of(0), 0.0)?;
+    let ours = learner.probe()?;
+    let [outputs, gradient] = [(&ours.logits, &theirs.logits), (&ours.gradient, &theirs.gradient)]
+        .map(|(a, b)| Probe::distance(a, b));
+    let note = format!("outputs within {outputs:.1e} of ours, gradient within {gradient:.1e}");
+    if outputs.max(gradient) < if job.bf16() { 0.1 } else { 1e-3 } {
+        Ok(note)
+    } else {
+        Err(TrainError::Failed(format!("LibTorch disagrees: {note}")))
+    }
+}
+
+impl<'a> Trainer<'a> {
+    fn new(job: &'a Job) -> Result<Self, Box<dyn std::error::Error>> {
+        let device = if job.device.is_cuda() { Device::Cuda(0) } else { Device::Cpu };
+        let kind = if job.bf16() { Kind::BFloat16 } else { Kind::Float };
+        let file = tempfile::NamedTempFile::new()?;
+        fs::write(&file, job.network.to_bytes())?;
+        let tensors: HashMap<String, Tensor> = Tensor::read_safetensors(&file)?.into_iter().collect();
+        let weights = ["trunk", "stem", "head"].map(|name| {
+            let tensor = tensors[name].to(device);
+            if tensor.dim() > 3 { tensor.movedim(-1, -4) } else { tensor }
+                .contiguous()
+                .set_requires_grad(true)
+        });
+        Ok(Self {
+            job,
+            device,
+            kind,
+            features: Tensor::from_slice(encoding::feature_table().as_flattened())
+                .view([-1, FEATURES as i64])
+                .to(device)
+                .to_kind(kind),
+            pit_of_cell: Tensor::from_slice(&encoding::PIT_OF_CELL.map(|pit| pit as i64)).to(device),
+            state: weights
+                .each_ref()
+                .map(|weight| [weight.detach().copy(), weight.zeros_like(), weight.zeros_like()]),
+            weights,
+            losses: Tensor::zeros([3], (Kind::Float, device)),
+        })
+    }
+
+    /// A step's samples as rows of pits, policy, value and outcome.
+    fn pinned(&self, samples: &[Sample]) -> Tensor {
+        let row = |sample: &Sample| {
+            [&sample.pits.map(f32::from)[..], &sample.policy.map(f32::from), &[sample.value, sample.outcome]]
+                .concat()
+        };
+        let rows = Tensor::from_slice(&samples.iter().flat_map(row).collect::<Vec<_>>())
+            .view([samples.len() as i64, -1]);
+        if self.device.is_cuda() { rows.pin_memory(self.device) } else { rows }
+    }
+
+    fn forward(&self, pits: &Tensor) -> Tensor {
+        let [trunk, stem, head] = self.weights.each_ref().map(|weight| weight.to_kind(self.kind));
+        let first_rows = Tensor::arange(PIT_CELLS as i64, (Kind::Int64, self.device)) * COUNTS as i64;
+        let features = self
+            .features
+            .index(&[Some(pits.index_select(1, &self.pit_of_cell).to_kind(Kind::Int64) + first_rows)]);
+        let is_dense = self.job.config.architecture().trunk() == Trunk::Dense;
+        let layer = |input: &Tensor, weights: &Tensor| {
+            if is_dense {
+                input.matmul(weights)
+            } else {
+                input.conv2d(&weights.permute([0, 3, 1, 2]), None::<Tensor>, [1, 1], [1, 1], [1, 1], 1)
+            }
+        };
+        let board = || {
+            features
+                .constant_pad_nd([0, 0, 0, 2])
+                .view([-1, COLUMNS as i64, 2, FEATURES as i64])
+                .permute([0, 3, 1, 2])
+        };
+        let mut stream = layer(&if is_dense { features.flatten(1, 2) } else { board() }, &stem);
+        for [first, second] in trunk.unbind(0).as_chunks().0 {
+            stream = &stream
+                + layer(&layer(&stream, first).relu(), second) * f64::from(Architecture::BRANCH_SCALE);
+        }
+        if is_dense { stream } else { stream.permute([0, 2, 3, 1]).flatten(1, 3) }
+            .matmul(&head)
+            .to_kind(Kind::Float)
+    }
+
+    /// Leaves the step's gradient in the weights, and returns its last logits.
+    fn backward(&mut self, samples: &Tensor) -> Tensor {
+        let keys = &self.job.config.keys.learner;
+        self.weights.iter_mut().for_each(Tensor::zero_grad);
+        let mut logits = Tensor::new();
+        for batch in samples.to_device_(self.device, Kind::Float, true, false).split(keys.batch as i64, 0) {
+            let [pits, policy, value, outcome] =
+                [(0, 2 * MOVES), (2 * MOVES, MOVES), (3 * MOVES, 1), (3 * MOVES + 1, 1)]
+                    .map(|(start, length)| batch.narrow(1, start, length));
+            logits = self.forward(&pits);
+            let seeds = pits.sum_dim_intlist(1, true, None);
+            let margins = Tensor::arange(BINS as i64, (Kind::Float, self.device)) * 2
+                + i64::from(encoding::bin_margin(0, 0))
+                + seeds.remainder(2);
+            let moves = logits
+                .narrow(1, 0, MOVES)
+                .masked_fill(&pits.narrow(1, 0, MOVES).eq(0), f64::from(MASKED))
+                .log_softmax(1, None);
+            let bins = logits
+                .narrow(1, MOVES, BINS as i64)
+                .masked_fill(&margins.abs().gt_tensor(&seeds), f64::from(MASKED))
+                .log_softmax(1, None);
+            let outcome = ((&margins - outcome).abs() / -2.0 + 1.0).relu();
+            let error = (bins.exp() * margins).sum_dim_intlist(1, true, None) - value;
+            let sums = [-(policy * moves).sum(None), -(outcome * bins).sum(None), error.square().sum(None)];
+            let losses = Tensor::stack(&sums, 0) / keys.samples_per_step() as f64;
+            (losses.get(0) + losses.get(1) + losses.get(2) * keys.mean_weight).backward();
+            self.losses += losses.detach();
+        }
+        logits
+    }
+
+    fn probe(&mut self, samples: &Tensor) -> Probe {
+        let values = |tensor: Tensor| {
+            Vec::<f32>::try_from(tensor.detach().flatten(0, -1).to(Device::Cpu)).unwrap_or_default()
+        };
+        let logits = values(self.backward(samples));
+        let gradients = self
+            .weights
+            .iter()
+            .map(|weight| if weight.dim() > 3 { weight.grad().movedim(-4, -1) } else { weight.grad() });
+        Probe { logits, gradient: gradients.flat_map(values).collect() }
+    }
+
+    fn step(&mut self, samples: &Tensor, step: u64) {
+        drop(self.backward(samples));
+        let (config, epsilon, _untracked) =
+            (&self.job.config, f64::from(optimizer::EPSILON), tch::no_grad_guard());
+        let (keys, rates) = (&config.keys.learner, optimizer::Rates::new(&config.keys.learner, step, 0.0));
+        let norm = Tensor::stack(&self.weights.each_ref().map(|weight| weight.grad().norm()), 0).norm();
+        let clip = ((norm + epsilon).reciprocal() * keys.clip).clamp_max(1.0);
+        for (part, (weight, [average, momentum, variance])) in
+            self.weights.iter_mut().zip(&mut self.state).enumerate()
+        {
+            let gradient = weight.grad() * &clip;
+            let change = if part == 0 && optimizer::muon_weights(config) > 0 {
+                *momentum *= optimizer::MUON_MOMENTUM;
+                *momentum += &gradient;
+                orthogonalise(&(gradient + &*momentum * f64::from(optimizer::MUON_MOMENTUM)), self.kind)
+                    * f64::from(optimizer::muon_scale(config))
+            } else {
+                let ([beta1, beta2], [first, second]) =
+                    (optimizer::ADAM_BETAS.map(f64::from), rates.corrections.map(f64::from));
+                momentum.lerp_(&gradient, 1.0 - beta1) * first
+                    / ((variance.lerp_(&gradient.square(), 1.0 - beta2) * second).sqrt() + epsilon)
+            };
+            let rate = f64::from(rates.learning_rate);
+            *weight *= 1.0 - rate * keys.weight_decay;
+            *weight -= change * rate;
+            drop(average.lerp_(weight, f64::from(rates.averaging)));
+        }
+    }
+}
+
+fn orthogonalise(layers: &Tensor, kind: Kind) -> Tensor {
+    let flat = layers.flatten(2, -1);
+    let mut flat =
+        (&flat / (flat.norm_scalaropt_dim(2, [1, 2], true) + f64::from(optimizer::EPSILON))).to_kind(kind);
+    let [linear, cubic, quintic] = optimizer::NEWTON_SCHULZ.map(f64::from);
+    for _ in 0..optimizer::NEWTON_SCHULZ_STEPS {
+        let gram = flat.bmm(&flat.transpose(1, 2));
+        flat = flat.baddbmm(&gram.baddbmm(&gram, &gram, cubic, quintic), &flat, linear, 1.0);
+    }
+    flat.to_kind(Kind::Float).view_as(layers)
+}

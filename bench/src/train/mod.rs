@@ -1,0 +1,195 @@
+//! The speed of the real training step, beside other ways to make the same step.
+
+mod job;
+#[cfg(feature = "tch")]
+mod libtorch;
+mod options;
+mod torch_compile;
+
+use std::{
+    panic::{self, AssertUnwindSafe},
+    sync::atomic::{AtomicBool, Ordering},
+    thread,
+    time::Duration,
+};
+
+use job::{Job, Outcome};
+use mancala_models::{Device, Network};
+use mancala_train::{Config, TrainError, parts::Engine};
+pub use options::{Baseline, Batch};
+use serde_json::{Value, json};
+
+use crate::{
+    BenchError, Context, OnRow, Report,
+    card::Card,
+    figure::Figure,
+    plot::Plot,
+    report::{
+        Layout,
+        Show::{Number, Percent, Text},
+        merge, number,
+    },
+};
+
+static LAYOUT: Layout = Layout {
+    name: "train",
+    columns: &[
+        ("batch", "batch", Number(0)),
+        ("passes", "accumulation", Number(0)),
+        ("engine", "engine", Text),
+        ("pos/s", "positions_per_second", Number(0)),
+        ("spread", "spread", Percent),
+        ("ms a step", "milliseconds_per_step", Number(2)),
+        ("ours ÷ this", "ours_is_faster_by", Number(2)),
+        ("peak GPU\nMiB", "peak_gpu_mib", Number(0)),
+        ("", "note", Text),
+    ],
+    plots: &[Plot {
+        name: "speed",
+        x: ("batch", "batch"),
+        y: ("positions_per_second", "positions a second"),
+        show: Number(0),
+        log_y: true,
+        lines: "engine",
+        panels: None,
+    }],
+};
+
+#[doc(hidden)]
+pub struct TrainSweep<'a> {
+    pub config: &'a Config,
+    pub network: &'a Network,
+    pub device: &'a Device,
+    pub threads: usize,
+    /// If empty, the usual ones for the device.
+    pub batches: Vec<Batch>,
+    pub baselines: Vec<Baseline>,
+}
+
+/// Measures our step at every batch, and then each baseline, since those keep the GPU memory that they take.
+pub fn bench_train(sweep: &TrainSweep, context: &Context, on_row: OnRow) -> Result<Report, BenchError> {
+    let mut report = Report::new(&LAYOUT, context);
+    let batches = if sweep.batches.is_empty() { usual_batches(sweep) } else { sweep.batches.clone() };
+    for baseline in std::iter::once(None).chain(sweep.baselines.iter().copied().map(Some)) {
+        for (index, &batch) in batches.iter().enumerate() {
+            let mut config = sweep.config.clone();
+            (config.keys.learner.batch, config.keys.learner.accumulation) = (batch.size, batch.accumulation);
+            let job = Job::new(config, sweep.network, sweep.device, sweep.threads);
+            let ours = baseline.map(|_| report.rows[index].clone());
+            let row = report
+                .record(on_row, || measure(&job, baseline, ours.as_ref(), context.card.as_ref()))?
+                .clone();
+            if row["fits"] == true && (row["positions_per_second"].is_null() || row["same_losses"] == false) {
+                report.failures.push(format!(
+                    "{} at {batch} failed, or gave other losses than ours: {}",
+                    row["engine"], row["note"]
+                ));
+            }
+        }
+    }
+    let rate = |index: &usize| report.rows[*index]["positions_per_second"].as_f64().map(|rate| rate as u64);
+    let best =
+        (0..batches.len()).filter(|index| rate(index).is_some()).max_by_key(rate).map(|index| batches[index]);
+    report.conclusions.push(best.map_or("No setting fits.".into(), |Batch { size, accumulation }| {
+        format!("Fastest here: learner.batch = {size}, learner.accumulation = {accumulation}.")
+    }));
+    Ok(report)
+}
+
+fn usual_batches(sweep: &TrainSweep) -> Vec<Batch> {
+    let sizes: &[_] = match (sweep.device.is_cuda(), sweep.config.architecture().either(false, true)) {
+        (true, _) => &[(256, 4), (1024, 1), (4096, 1), (16_384, 1)],
+        (false, false) => &[(256, 4), (1024, 1)],
+        (false, true) => &[(32, 1)],
+    };
+    sizes.iter().map(|&(size, accumulation)| Batch { size, accumulation }).collect()
+}
+
+fn measure(
+    job: &Job,
+    baseline: Option<Baseline>,
+    ours: Option<&Value>,
+    card: Option<&Card>,
+) -> Result<Value, BenchError> {
+    let keys = &job.config.keys.learner;
+    let mut row = json!({
+        "engine": baseline.map_or("mancala", Baseline::name),
+        "batch": keys.batch,
+        "accumulation": keys.accumulation,
+        "positions_per_second": null,
+        "precision": if job.bf16() { "bf16" } else { "fp32" },
+        "optimizer": keys.optimizer,
+        "fits": true,
+    });
+    let (outcome, peak) = with_peak_memory(card, || run(job, baseline));
+    let more = match outcome {
+        Ok(Outcome { seconds_a_step, first_losses, note }) => {
+            let seconds = Figure::of(seconds_a_step);
+            let rate = keys.samples_per_step() as f64 / seconds.median;
+            let ours = ours.filter(|ours| ours["fits"] == true);
+            let is_close = |ours: &Value, loss: usize| {
+                ours["first_losses"][loss]
+                    .as_f64()
+                    .is_some_and(|ours| (f64::from(first_losses[loss]) / ours - 1.0).abs() < 0.02)
+            };
+            json!({
+                "positions_per_second": rate,
+                "spread": seconds.spread,
+                "milliseconds_per_step": seconds.median * 1e3,
+                "ours_is_faster_by": ours.map(|ours| number(ours, "positions_per_second") / rate),
+                "peak_gpu_mib": peak.map(|bytes| (bytes / f64::from(1 << 20)).round()),
+                "first_losses": first_losses,
+                "same_losses": ours.map(|ours| (0..3).all(|loss| is_close(ours, loss))),
+                "note": note,
+            })
+        }
+        Err(TrainError::OutOfMemory) => json!({ "fits": false, "note": "does not fit in the GPU's memory" }),
+        Err(error) if baseline.is_some() => json!({ "note": error.to_string() }),
+        Err(error) => return Err(BenchError::from_cause(error)),
+    };
+    merge(&mut row, more);
+    Ok(row)
+}
+
+fn run(job: &Job, baseline: Option<Baseline>) -> Result<Outcome, TrainError> {
+    let run = || match baseline {
+        None => job.run(Engine::FASTEST),
+        Some(Baseline::Burn) => job.run(Engine { tuned: false, bf16: true }),
+        Some(Baseline::TorchCompile) => torch_compile::run(job),
+        #[cfg(feature = "tch")]
+        Some(Baseline::Tch) => libtorch::run(job),
+        #[cfg(not(feature = "tch"))]
+        Some(Baseline::Tch) => Err(TrainError::Failed("this build has no LibTorch".into())),
+    };
+    // Burn and `tch` report a full card by panicking.
+    panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
+        let message = panic
+            .downcast_ref::<String>()
+            .map_or("it panicked", |message| message.lines().next().unwrap_or_default());
+        let is_full = ["out of memory", "can't allocate", "buffertoobig"]
+            .iter()
+            .any(|sign| message.to_lowercase().contains(sign));
+        Err(if is_full { TrainError::OutOfMemory } else { TrainError::Failed(message.to_owned()) })
+    })
+}
+
+/// Also returns the most bytes by which the card's used memory rose meanwhile.
+fn with_peak_memory<T>(card: Option<&Card>, work: impl FnOnce() -> T) -> (T, Option<f64>) {
+    let Some((card, before)) = card.and_then(|card| Some((card, card.used_bytes()?))) else {
+        return (work(), None);
+    };
+    let done = AtomicBool::new(false);
+    thread::scope(|scope| {
+        let watcher = scope.spawn(|| {
+            let mut peak = before;
+            while !done.load(Ordering::Relaxed) {
+                peak = peak.max(card.used_bytes().unwrap_or(before));
+                thread::sleep(Duration::from_millis(50));
+            }
+            peak - before
+        });
+        let result = work();
+        done.store(true, Ordering::Relaxed);
+        (result, watcher.join().ok())
+    })
+}

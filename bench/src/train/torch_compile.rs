@@ -1,0 +1,56 @@
+//! Running the `PyTorch` baseline, `torch_compile.py`.
+
+use std::{fs, io, process::Command};
+
+use mancala_models::{Architecture, encoding};
+use mancala_train::{TrainError, parts::optimizer};
+use serde_json::json;
+
+use super::job::{Job, Outcome, REPEATS, SECONDS_A_RUN};
+
+pub fn is_installed() -> bool {
+    let check = "import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, ['torch', 'numpy', 'safetensors'])))";
+    Command::new("python3").args(["-c", check]).output().is_ok_and(|python| python.status.success())
+}
+
+pub fn run(job: &Job) -> Result<Outcome, TrainError> {
+    let python = start(job)
+        .map_err(|error| TrainError::Failed(format!("cannot run the PyTorch baseline: {error}")))?;
+    let log = String::from_utf8_lossy(&python.stderr);
+    if !python.status.success() && log.contains("OutOfMemoryError") {
+        return Err(TrainError::OutOfMemory);
+    }
+    let answer = String::from_utf8_lossy(&python.stdout);
+    serde_json::from_str(answer.lines().last().unwrap_or_default()).map_err(|_| {
+        let last = log.lines().rfind(|line| line.contains("Error")).unwrap_or("it gave no reason");
+        TrainError::Failed(format!("the PyTorch baseline failed: {last}"))
+    })
+}
+
+fn start(job: &Job) -> io::Result<std::process::Output> {
+    let settings = json!({
+        "device": job.device.to_string(),
+        "threads": job.threads,
+        "bf16": job.bf16(),
+        "learner": job.config.keys.learner,
+        "features": encoding::feature_table(),
+        "pit_of_cell": encoding::PIT_OF_CELL,
+        "masked": encoding::MASKED,
+        "branch_scale": Architecture::BRANCH_SCALE,
+        "muon_momentum": optimizer::MUON_MOMENTUM,
+        "muon_scale": optimizer::muon_scale(&job.config),
+        "newton_schulz": optimizer::NEWTON_SCHULZ,
+        "newton_schulz_steps": optimizer::NEWTON_SCHULZ_STEPS,
+        "adam_betas": optimizer::ADAM_BETAS,
+        "epsilon": optimizer::EPSILON,
+        "repeats": REPEATS,
+        "seconds_a_run": SECONDS_A_RUN,
+    });
+    let folder = tempfile::tempdir()?;
+    fs::write(folder.path().join("settings.json"), settings.to_string())?;
+    fs::write(folder.path().join("network.safetensors"), job.network.to_bytes())?;
+    fs::write(folder.path().join("samples"), bytemuck::cast_slice(&job.samples))?;
+    let script = folder.path().join("torch_compile.py");
+    fs::write(&script, include_str!("torch_compile.py"))?;
+    Command::new("python3").arg(script).arg(folder.path()).output()
+}

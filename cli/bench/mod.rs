@@ -1,0 +1,143 @@
+//! `mancala bench`.
+
+mod search;
+#[cfg(feature = "train")]
+mod speed;
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result, bail};
+use indicatif::ProgressBar;
+use mancala_bench::{Context, OnRow, Report, commands};
+use mancala_models::{Device, Network};
+use serde_json::json;
+
+use crate::{
+    exact, input, note,
+    options::{self, Common},
+    show,
+    solve::Solving,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    benchmark: Benchmark,
+    /// Also write the results as JSON and SVG plots into this folder
+    #[arg(long, global = true, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+#[derive(clap::Subcommand)]
+enum Benchmark {
+    /// Nodes, depth, speed and quality of each batching mode, by width and budget
+    #[command(after_help = "Example: mancala bench search --width 1,32,256 --sims 800")]
+    Search(search::Args),
+    /// The solver's times and node counts
+    #[command(after_help = "Example: mancala bench solve --threads 1")]
+    Solve(SolveArgs),
+    /// Positions a second of the training step, beside other engines
+    #[cfg(feature = "train")]
+    #[command(after_help = "Example: mancala bench train gpu --batch 256x4,4096 --against torch-compile")]
+    Train(speed::TrainArgs),
+    /// Positions a second and latency of inference, beside a stock ONNX Runtime session
+    #[cfg(feature = "train")]
+    #[command(after_help = "Example: mancala bench infer gpu --batch 1,512")]
+    Infer(speed::InferArgs),
+    /// Games, simulations and network positions a second of self-play, by threads
+    #[cfg(feature = "train")]
+    #[command(after_help = "Example: mancala bench selfplay quick")]
+    Selfplay(speed::SelfPlayArgs),
+}
+
+#[derive(clap::Args)]
+struct SolveArgs {
+    /// A file with one position a line, in place of the fixed suite
+    #[arg(long, value_name = "FILE")]
+    positions: Option<PathBuf>,
+    /// Timed runs of each position
+    #[arg(long, value_name = "N", default_value = "3", value_parser = repeats)]
+    repeats: usize,
+    #[command(flatten)]
+    solving: Solving,
+}
+
+pub fn run(args: &Args, common: &Common) -> Result<()> {
+    if let Some(out) = &args.out {
+        std::fs::create_dir_all(out)
+            .map_err(|error| input::bad(format!("cannot make the folder {}: {error}", out.display())))?;
+    }
+    let counter = ProgressBar::no_length()
+        .with_style(indicatif::ProgressStyle::with_template("measuring: {pos} done, {elapsed}")?);
+    let on_row: OnRow = &mut |row| {
+        if !common.json {
+            counter.inc(1);
+        } else if show(row).is_err() && args.out.is_none() {
+            // Nobody is left to read the rest.
+            std::process::exit(0);
+        }
+    };
+    let report = match &args.benchmark {
+        Benchmark::Search(args) => search::run(args, common, on_row),
+        Benchmark::Solve(args) => solve(args, common, on_row),
+        #[cfg(feature = "train")]
+        Benchmark::Train(args) => speed::train(args, common, on_row),
+        #[cfg(feature = "train")]
+        Benchmark::Infer(args) => speed::infer(args, common, on_row),
+        #[cfg(feature = "train")]
+        Benchmark::Selfplay(args) => speed::selfplay(args, common, on_row),
+    };
+    counter.finish_and_clear();
+    let report = report?;
+    let written = args
+        .out
+        .as_ref()
+        .map(|out| report.write(out).with_context(|| format!("cannot write to {}", out.display())));
+    if common.json {
+        report.conclusions().iter().for_each(|conclusion| note(conclusion));
+    } else {
+        show(&report)?;
+    }
+    written.transpose()?;
+    if !report.failures().is_empty() {
+        bail!("{}", report.failures().join("; "));
+    }
+    Ok(())
+}
+
+fn solve(
+    SolveArgs { positions, repeats, solving }: &SolveArgs,
+    common: &Common,
+    on_row: OnRow,
+) -> Result<Report> {
+    let positions = positions
+        .as_ref()
+        .map(|path| input::read_file(path, input::position))
+        .transpose()?
+        .unwrap_or_default();
+    let (order, threads) = (solving.order()?, common.threads());
+    let table = solving.table.open(threads, true)?;
+    let settings = json!({ "threads": threads, "memory_bytes": solving.memory, "table_seeds": table.as_ref().map(|table| table.seeds()) });
+    let new_solver =
+        |ordered: bool| exact::solver(table.clone(), ordered.then(|| order.clone()), solving.memory, threads);
+    Ok(commands::bench_solve(
+        &positions,
+        &new_solver,
+        &settings,
+        *repeats,
+        &context("the solver", None),
+        on_row,
+    )?)
+}
+
+fn repeats(text: &str) -> Result<usize, String> {
+    options::whole(text, 1, 1000)
+}
+
+fn context(network: &str, device: Option<&Device>) -> Context {
+    Context::new(env!("MANCALA_COMMIT"), network, device)
+}
+
+fn network_context(network: &Network, source: impl std::fmt::Display, device: &Device) -> Context {
+    context(&format!("{} ({source})", network.architecture()), Some(device))
+}

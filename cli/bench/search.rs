@@ -1,0 +1,90 @@
+//! `mancala bench search`.
+
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::Result;
+use mancala_bench::{OnRow, Report, SearchSweep, sweep_search};
+use mancala_models::NetworkEvaluator;
+use mancala_search::{Batching, RowCount};
+
+use super::{context, network_context, repeats};
+use crate::{
+    exact::TableArgs,
+    input::{self, bad},
+    options::{self, Common},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The modes, separated by commas
+    #[arg(
+        long,
+        value_name = "MODES",
+        value_delimiter = ',',
+        default_value = "sequential,virtual-loss,exact"
+    )]
+    batching: Vec<Batching>,
+    /// The widths [default: those of 1,8,32,128,256,512,1024 that suit the device]
+    #[arg(long, value_name = "W,...", value_delimiter = ',', value_parser = options::width)]
+    width: Vec<usize>,
+    /// The budgets [default: those of 200,800,10000,100000 that fit in two minutes]
+    #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = options::simulations)]
+    sims: Vec<u32>,
+    /// A file with one position a line, in place of the fixed suite
+    #[arg(long, value_name = "FILE")]
+    positions: Option<PathBuf>,
+    /// A file of solved positions, as `solve --json` prints them, to score each setting's moves on
+    #[arg(long, value_name = "FILE")]
+    solved: Option<PathBuf>,
+    /// Seconds for each solved position in the comparison at equal time
+    #[arg(long, value_name = "SECONDS", default_value = "0.01", value_parser = options::seconds)]
+    time: Duration,
+    /// Timed runs of each setting
+    #[arg(long, value_name = "N", default_value = "3", value_parser = repeats)]
+    repeats: usize,
+    /// The limit for each tree with its cache, such as 512M or 2G
+    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = options::memory)]
+    memory: usize,
+    /// Search with the endgame table of up to N seeds [default: no table]
+    #[arg(long, value_name = "N")]
+    table_seeds: Option<u8>,
+    /// Search without an endgame table, which is the default
+    #[arg(long, conflicts_with = "table_seeds")]
+    no_table: bool,
+    /// Use an evaluator that costs nothing, to measure the search alone
+    #[arg(long)]
+    no_network: bool,
+}
+
+pub fn run(args: &Args, common: &Common, on_row: OnRow) -> Result<Report> {
+    let mut sweep = SearchSweep::default();
+    (sweep.batching, sweep.widths, sweep.budgets) =
+        (args.batching.clone(), args.width.clone(), args.sims.clone());
+    (sweep.equal_time, sweep.repeats, sweep.settings.memory) = (args.time, args.repeats, args.memory);
+    if let Some(path) = &args.positions {
+        sweep.positions = input::read_file(path, input::position)?;
+        if sweep.positions.iter().all(|position| position.final_score().is_some()) {
+            return Err(bad(format!("{} has only finished games", path.display())));
+        }
+    }
+    if let Some(path) = &args.solved {
+        sweep.solved = input::read_file(path, |line| line.parse().map_err(|error: String| bad(error)))?;
+    }
+    if let Some(table_seeds) = args.table_seeds {
+        sweep.settings.table =
+            TableArgs { table_seeds, no_table: args.no_table }.open(common.threads(), true)?;
+    }
+    if args.no_network {
+        return Ok(sweep_search(&sweep, &mut RowCount, &context("no network", None), on_row)?);
+    }
+    let (network, device) = (common.network()?, common.device()?);
+    let widest = args.width.iter().copied().max().unwrap_or(1024);
+    let mut evaluator = NetworkEvaluator::new(&network, &device, widest, common.threads())?;
+    evaluator.warm_up()?;
+    Ok(sweep_search(
+        &sweep,
+        &mut evaluator,
+        &network_context(&network, common.model_name().display(), &device),
+        on_row,
+    )?)
+}

@@ -1,0 +1,133 @@
+//! `mancala bench train`, `infer` and `selfplay`, which take a training config.
+
+use anyhow::{Result, bail};
+use mancala_bench::{
+    Context, OnRow, Report,
+    commands::{self, Baseline, Batch, TrainSweep},
+};
+use mancala_models::{Device, Network};
+use mancala_train::Config;
+use rand::{SeedableRng, rngs::SmallRng};
+
+use super::network_context;
+use crate::{
+    input::bad,
+    note,
+    options::{self, Common},
+    train::ConfigArgs,
+};
+
+#[derive(clap::Args)]
+pub struct TrainArgs {
+    #[command(flatten)]
+    config: ConfigArgs,
+    /// Batches, each as N or NxPASSES [default: 256x4,1024,4096,16384 on a GPU; smaller on a CPU]
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    batch: Vec<Batch>,
+    /// Baselines: burn, tch, torch-compile, or none [default: on a GPU, each that can run; on a CPU, burn]
+    #[arg(long, value_name = "BASELINE,...", value_delimiter = ',')]
+    against: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct InferArgs {
+    #[command(flatten)]
+    config: ConfigArgs,
+    /// Batches [default: 1,32,128,256,512,1024,4096,16384 on a GPU; up to 256 on a CPU]
+    #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = batch)]
+    batch: Vec<usize>,
+    /// The baseline
+    #[arg(long, value_name = "BASELINE", default_value = "stock-ort", value_parser = ["stock-ort", "none"], ignore_case = true)]
+    against: String,
+}
+
+#[derive(clap::Args)]
+pub struct SelfPlayArgs {
+    #[command(flatten)]
+    config: ConfigArgs,
+    /// Games that share each thread's batch [default: the config's; on a CPU, at most 128]
+    #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = batch)]
+    batch: Vec<usize>,
+}
+
+fn batch(text: &str) -> Result<usize, String> {
+    options::whole(text, 1, 65_536)
+}
+
+pub fn train(args: &TrainArgs, common: &Common, on_row: OnRow) -> Result<Report> {
+    let named = args.against.iter().filter(|name| !name.trim().eq_ignore_ascii_case("none"));
+    let mut baselines: Vec<Baseline> =
+        named.map(|name| name.parse().map_err(|error: String| bad(error))).collect::<Result<_>>()?;
+    if let Some((baseline, cause)) =
+        baselines.iter().find_map(|baseline| Some((baseline.name(), baseline.missing()?)))
+    {
+        bail!("the {baseline} baseline cannot run: {cause}");
+    }
+    let (config, network, device, context) = set_up(&args.config, common, false)?;
+    if args.against.is_empty() {
+        baselines = if device.is_cuda() { Baseline::ALL.into() } else { vec![Baseline::Burn] };
+        baselines.retain(|baseline| {
+            baseline
+                .missing()
+                .inspect(|cause| note(&format!("leaving out {}: {cause}", baseline.name())))
+                .is_none()
+        });
+    }
+    let sweep = TrainSweep {
+        config: &config,
+        network: &network,
+        device: &device,
+        threads: common.threads(),
+        batches: args.batch.clone(),
+        baselines,
+    };
+    Ok(commands::bench_train(&sweep, &context, on_row)?)
+}
+
+pub fn infer(args: &InferArgs, common: &Common, on_row: OnRow) -> Result<Report> {
+    let (_, network, device, context) = set_up(&args.config, common, true)?;
+    let against_stock = !args.against.eq_ignore_ascii_case("none");
+    Ok(commands::bench_infer(
+        &network,
+        (&device, common.threads()),
+        &args.batch,
+        against_stock,
+        &context,
+        on_row,
+    )?)
+}
+
+pub fn selfplay(args: &SelfPlayArgs, common: &Common, on_row: OnRow) -> Result<Report> {
+    let (config, network, device, context) = set_up(&args.config, common, true)?;
+    Ok(commands::bench_selfplay(
+        (&config, &network),
+        (&device, common.threads()),
+        &args.batch,
+        &context,
+        on_row,
+    )?)
+}
+
+/// The network is `--model`. Failing that, a benchmark that only `serves` takes the shipped one if it has
+/// the config's shape. Otherwise the weights are random.
+fn set_up(args: &ConfigArgs, common: &Common, serves: bool) -> Result<(Config, Network, Device, Context)> {
+    let (config, named) = (args.read(common, None)?, common.network()?);
+    let (fits, name) = (named.architecture() == config.architecture(), common.model_name().display());
+    let (network, source) = match common.model {
+        Some(_) if !fits => {
+            return Err(bad(format!(
+                "{name} is {}, but the config's network is {}",
+                named.architecture(),
+                config.architecture()
+            )));
+        }
+        _ if fits && (serves || common.model.is_some()) => (named, name.to_string()),
+        _ => {
+            let mut rng = SmallRng::seed_from_u64(config.keys.random_seed);
+            (Network::random(config.keys.rules, config.architecture(), &mut rng), "random weights".into())
+        }
+    };
+    let device = if serves { common.device()? } else { mancala_train::select_device(common.device, &note)? };
+    let context = network_context(&network, source, &device);
+    Ok((config, network, device, context))
+}

@@ -1,0 +1,119 @@
+//! Reading what the user types or saves, and the errors that give exit status 2.
+
+use std::{
+    fmt::{self, Display},
+    fs::File,
+    io::{self, BufRead, BufReader, Read},
+    path::Path,
+};
+
+use anyhow::Result;
+use mancala_engine::Position;
+
+use crate::{note, options::Common};
+
+const MAX_LINE_BYTES: u64 = 4096;
+
+/// A mistake in the arguments or in a file that they name.
+#[derive(Debug)]
+pub struct BadInput(String);
+
+/// Bad input that the user has already been told about.
+#[derive(Debug)]
+pub struct Reported;
+
+impl Display for BadInput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Display for Reported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("some lines were not answered")
+    }
+}
+
+pub fn bad(message: impl Into<String>) -> anyhow::Error {
+    anyhow::Error::msg(BadInput(message.into()))
+}
+
+pub fn position(text: &str) -> Result<Position> {
+    text.parse().map_err(|error| {
+        bad(format!("bad position {:?}: {error}", text.chars().take(60).collect::<String>()))
+    })
+}
+
+/// The next line without its ending, or `None` at the end. Bytes that are not UTF-8 become `�`.
+pub fn read_line(reader: &mut dyn BufRead) -> Result<Option<String>> {
+    let mut bytes = Vec::new();
+    if reader.take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut bytes)? as u64 > MAX_LINE_BYTES {
+        return Err(bad(format!("a line is longer than {MAX_LINE_BYTES} bytes; give one entry a line")));
+    }
+    Ok((!bytes.is_empty())
+        .then(|| String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim().to_owned()))
+}
+
+/// Calls `each` with the number and text of every line, but for empty rows and `#` comments.
+fn for_lines(reader: &mut dyn BufRead, mut each: impl FnMut(usize, &str) -> Result<()>) -> Result<()> {
+    let mut number = 0;
+    while let Some(line) = read_line(reader)? {
+        number += 1;
+        if line.contains('\0') {
+            return Err(bad(format!("line {number} is not plain text; save the file as UTF-8")));
+        }
+        if !line.starts_with('#') && !line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) {
+            each(number, &line)?;
+        }
+    }
+    Ok(())
+}
+
+/// Parses each line of a file, which must have at least one.
+pub fn read_file<T>(path: &Path, parse: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
+    let mut entries = Vec::new();
+    let mut read = || {
+        for_lines(&mut BufReader::new(File::open(path)?), |number, line| {
+            entries.push(parse(line).map_err(|error| bad(format!("line {number}: {error}")))?);
+            Ok(())
+        })
+    };
+    read().map_err(|error| bad(format!("{}: {error}", path.display())))?;
+    if entries.is_empty() { Err(bad(format!("{} has no positions", path.display()))) } else { Ok(entries) }
+}
+
+/// The position that a command is asked about, or many.
+#[derive(clap::Args)]
+pub struct Positions {
+    /// A position, or - to read one a line from standard input [default: the start]
+    #[arg(value_name = "POSITION")]
+    words: Vec<String>,
+}
+
+impl Positions {
+    /// The position, or `None` if they are to be read. It is checked before any slow set-up.
+    pub fn given(&self, common: &Common) -> Result<Option<Position>> {
+        match self.words.join(" ").as_str() {
+            "-" => Ok(None),
+            _ if self.words.is_empty() => common.start(None).map(Some),
+            text => position(text).map(Some),
+        }
+    }
+}
+
+/// Answers the given position, or else each line of standard input. A bad line does not stop the others.
+pub fn answer_each(given: Option<Position>, mut answer: impl FnMut(Position) -> Result<()>) -> Result<()> {
+    if let Some(position) = given {
+        return answer(position);
+    }
+    let mut all_answered = true;
+    for_lines(&mut io::stdin().lock(), |number, line| match position(line) {
+        Ok(position) => answer(position),
+        Err(error) => {
+            note(&format!("error: line {number}: {error}"));
+            all_answered = false;
+            Ok(())
+        }
+    })?;
+    if all_answered { Ok(()) } else { Err(anyhow::Error::msg(Reported)) }
+}

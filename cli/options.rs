@@ -1,0 +1,110 @@
+//! Options that several commands share, and the parsers of their values.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::Result;
+use mancala_engine::{Position, Rules};
+use mancala_models::{Device, DeviceChoice, Network};
+use mancala_search::{MAX_SIMULATIONS, MAX_WIDTH};
+
+use crate::{
+    input::{self, bad},
+    note,
+};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of every command, where they apply")]
+pub struct Common {
+    /// The rule set [default: kalah]
+    #[arg(long, global = true)]
+    pub rules: Option<Rules>,
+    /// Seeds in each pit at the start, 3 to 6 [default: 4]
+    #[arg(long, global = true, value_name = "N")]
+    pub seeds_per_pit: Option<u8>,
+    /// A network file or a run's folder [default: the built-in network]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub model: Option<PathBuf>,
+    /// Where networks run: auto, cpu or cuda
+    #[arg(long, global = true, default_value = "auto")]
+    pub device: DeviceChoice,
+    /// Threads to use [default: one a core]
+    #[arg(long, global = true, value_name = "N", value_parser = |text: &str| whole(text, 1, 1024))]
+    threads: Option<usize>,
+    /// The seed of all random choices
+    #[arg(long, global = true, value_name = "N")]
+    pub random_seed: Option<u64>,
+    /// Print one JSON object a line
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+impl Common {
+    pub fn threads(&self) -> usize {
+        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+
+    /// The position that `--from` gives, or else the start.
+    pub fn start(&self, from: Option<&str>) -> Result<Position> {
+        let start =
+            Position::start(self.seeds_per_pit.unwrap_or(4)).map_err(|error| bad(error.to_string()))?;
+        from.map_or(Ok(start), input::position)
+    }
+
+    pub fn model_name(&self) -> &Path {
+        self.model.as_deref().unwrap_or(Path::new("default"))
+    }
+
+    pub fn network(&self) -> Result<Network> {
+        network(self.model_name())
+    }
+
+    pub fn device(&self) -> Result<Device> {
+        Ok(Device::select(self.device, &note)?)
+    }
+}
+
+pub fn network(name: &Path) -> Result<Network> {
+    Network::find(name).map_err(|error| bad(format!("cannot use the network {}: {error}", name.display())))
+}
+
+pub fn whole(text: &str, least: usize, most: usize) -> Result<usize, String> {
+    let number = text.trim().replace('_', "").parse().ok().filter(|number| (least..=most).contains(number));
+    number.ok_or_else(|| format!("it must be a whole number from {least} to {most}"))
+}
+
+pub fn simulations(text: &str) -> Result<u32, String> {
+    whole(text, 0, MAX_SIMULATIONS as usize).map(|number| number as u32)
+}
+
+pub fn width(text: &str) -> Result<usize, String> {
+    whole(text, 1, MAX_WIDTH)
+}
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds =
+        text.trim().trim_end_matches('s').parse().ok().filter(|seconds| (1e-4..=1e9).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| "it must be a number of seconds above 0, such as 0.5".into())
+}
+
+/// Bytes, from a number of mebibytes or from a size such as `2G` or `512 MB`.
+pub fn memory(text: &str) -> Result<usize, String> {
+    let text = text.trim().to_lowercase();
+    let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    let power = match unit {
+        "k" | "kb" | "kib" => 10,
+        "" | "m" | "mb" | "mib" => 20,
+        "g" | "gb" | "gib" => 30,
+        _ => 0,
+    };
+    let bytes =
+        number.trim().parse::<f64>().ok().filter(|_| power > 0).map(|number| number * 2_f64.powi(power));
+    let bytes = bytes.filter(|bytes| (65_536.0..=1e13).contains(bytes));
+    bytes
+        .map(|bytes| bytes as usize)
+        .ok_or_else(|| "it must be a size of 64K or more, such as 512M or 2G".into())
+}

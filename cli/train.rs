@@ -1,0 +1,181 @@
+//! `mancala train`, and the reading of configs.
+
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+    sync::atomic::Ordering,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use mancala_train::{Config, Event, Progress, Run, TrainError};
+
+use crate::{
+    input::bad,
+    note,
+    options::{self, Common},
+    show,
+};
+
+const PRESETS: [(&str, &str); 4] = [
+    ("quick", include_str!("../configs/quick.toml")),
+    ("gpu", include_str!("../configs/gpu.toml")),
+    ("gpu-conv", include_str!("../configs/gpu-conv.toml")),
+    ("ordering", include_str!("../configs/ordering.toml")),
+];
+const MAX_CONFIG_BYTES: u64 = 1 << 20;
+/// How often progress is logged where it cannot be redrawn.
+const LOG_SECONDS: f64 = 10.0;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    config: ConfigArgs,
+    /// The run's folder; an earlier run in it is continued [default: a new one under runs/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The run's working time, over all its resumes [default: the config's]
+    #[arg(long, value_name = "N", value_parser = options::seconds)]
+    seconds: Option<Duration>,
+    /// Start from this network's weights: a file, a run's folder, or "default"
+    #[arg(long, value_name = "NETWORK")]
+    init: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct ConfigArgs {
+    /// A TOML file, or a preset: quick, gpu, gpu-conv or ordering
+    config: PathBuf,
+    /// Change a key of the config, such as learner.batch=256
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+}
+
+impl ConfigArgs {
+    pub fn read(&self, common: &Common, seconds: Option<Duration>) -> Result<Config> {
+        let flags = [
+            common.rules.map(|rules| format!("rules={rules}")),
+            common.random_seed.map(|seed| format!("random_seed={seed}")),
+            common.seeds_per_pit.map(|seeds| format!("selfplay.seeds_per_pit=[{seeds}]")),
+            seconds.map(|seconds| format!("seconds={}", seconds.as_secs_f64())),
+        ];
+        let changes: Vec<String> = self.set.iter().cloned().chain(flags.into_iter().flatten()).collect();
+        Config::parse(&self.text()?, &changes)
+            .map_err(|error| bad(format!("{}: {error}", self.config.display())))
+    }
+
+    fn text(&self) -> Result<String> {
+        let preset = PRESETS.into_iter().find(|(name, _)| self.config.as_os_str().eq_ignore_ascii_case(name));
+        if let Some((_, text)) = preset.filter(|_| !self.config.is_file()) {
+            return Ok(text.to_owned());
+        }
+        let (name, mut text) = (self.config.display(), String::new());
+        match File::open(&self.config)
+            .and_then(|file| file.take(MAX_CONFIG_BYTES + 1).read_to_string(&mut text))
+        {
+            Ok(bytes) if bytes as u64 > MAX_CONFIG_BYTES => {
+                Err(bad(format!("{name} is larger than 1 MiB, so it is not a config")))
+            }
+            Ok(_) => Ok(text),
+            Err(error) => Err(bad(format!(
+                "cannot read the config {name}: {error}; the presets are {}",
+                PRESETS.map(|preset| preset.0).join(", ")
+            ))),
+        }
+    }
+
+    /// The first of `runs/NAME`, `runs/NAME-2` and so on that does not exist.
+    fn new_folder(&self) -> PathBuf {
+        let name = self.config.file_stem().unwrap_or_default().to_string_lossy();
+        let (mut folder, mut count) = (Path::new("runs").join(&*name), 1);
+        while folder.exists() {
+            count += 1;
+            folder.set_file_name(format!("{name}-{count}"));
+        }
+        folder
+    }
+}
+
+pub fn run(args: &Args, common: &Common) -> Result<()> {
+    let (started, config) = (Instant::now(), args.config.read(common, args.seconds)?);
+    let mut run = Run::new(args.out.clone().unwrap_or_else(|| args.config.new_folder()));
+    run.init = args.init.as_deref().map(options::network).transpose()?;
+    run.threads = common.threads();
+    let device = mancala_train::select_device(common.device, &note)?;
+    let stop = run.stop.clone();
+    ctrlc::set_handler(move || stop.store(true, Ordering::Relaxed))?;
+
+    let bar = ProgressBar::new(1000).with_style(ProgressStyle::with_template("{bar:12} {wide_msg}")?);
+    let mut logged_at = f64::MIN;
+    let result = mancala_train::train(&config, &run, &device, &mut |event| {
+        match event {
+        Event::Resumed(seconds) => note(&format!("continuing {} from {seconds:.0} s", run.folder.display())),
+        Event::FirstStep => bar.suspend(|| {
+            let (architecture, seconds) = (config.architecture(), started.elapsed().as_secs_f64());
+            let weights = HumanCount(architecture.weights() as u64);
+            note(&format!("training {architecture} ({weights} weights) on {device} in {}; first step after {seconds:.1} s", run.folder.display()));
+        }),
+        Event::Progress(progress) if bar.is_hidden() => {
+            if progress.seconds >= logged_at + LOG_SECONDS {
+                note(&describe(progress));
+                logged_at = progress.seconds;
+            }
+        }
+        Event::Progress(progress) => {
+            bar.set_position((1000.0 * progress.seconds / (progress.seconds + progress.seconds_left)) as u64);
+            bar.set_message(describe(progress));
+        }
+        _ => {}
+    }
+    });
+    bar.finish_and_clear();
+    match result {
+        Ok(end) => finish(&end, &run.folder, common),
+        Err(TrainError::BadInput(message)) => Err(bad(message)),
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn describe(progress: &Progress) -> String {
+    let left = progress.seconds_left.ceil() as u64;
+    let losses = progress.losses.map_or("waiting for games".into(), |losses| {
+        format!(
+            "losses: policy {:.3}, margin {:.3}, mean {:.2}",
+            losses.policy_loss, losses.margin_loss, losses.mean_loss
+        )
+    });
+    let (games, rate) = (HumanCount(progress.games), HumanCount(progress.positions_per_second as u64));
+    format!("{}:{:02} left, {games} games, {rate} pos/s, {losses}", left / 60, left % 60)
+}
+
+fn finish(end: &Progress, folder: &Path, common: &Common) -> Result<()> {
+    let network = folder.join("network.safetensors");
+    if common.json {
+        let mut line = serde_json::to_value(end)?;
+        line["network"] = network.to_string_lossy().into();
+        return Ok(show(line)?);
+    }
+    show(format_args!(
+        "Trained for {:.0} s: {} games, {} steps.",
+        end.seconds,
+        HumanCount(end.games),
+        HumanCount(end.steps)
+    ))?;
+    if end.seconds_left > 0.0 {
+        show(format_args!(
+            "Stopped early and saved. To go on, run the command again with --out {}",
+            quoted(folder)
+        ))?;
+    }
+    // Cargo sets this for what it runs, and whoever used it may have no `mancala` on their path.
+    let program =
+        if std::env::var_os("CARGO_MANIFEST_DIR").is_some() { "cargo run --release --" } else { "mancala" };
+    Ok(show(format_args!("Play against it:\n\n    {program} play --model {}", quoted(&network)))?)
+}
+
+/// A path as one word of a shell command.
+fn quoted(path: &Path) -> String {
+    shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned()
+}

@@ -1,0 +1,149 @@
+//! Running a network in ONNX Runtime.
+
+mod cuda;
+mod session;
+
+use cuda::CudaSession;
+use mancala_engine::{Board, PITS};
+use mancala_search::{Evaluation, Evaluator, EvaluatorError};
+use session::PlainSession;
+
+use crate::{
+    Architecture, Device, Network, RuntimeError,
+    encoding::{self, BINS},
+    onnx::{self, proto::Model},
+};
+
+/// A network that is ready to evaluate boards. On CUDA it must stay on the thread that made it.
+pub struct NetworkEvaluator {
+    architecture: Architecture,
+    max_batch: usize,
+    backend: Backend,
+}
+
+enum Backend {
+    Plain(PlainSession),
+    Cuda(Box<CudaSession>),
+}
+
+/// A network's graph for one device and batch limit. Making it is the slow part of changing networks, and
+/// can be done once, on any thread, for many evaluators.
+pub struct Prepared {
+    architecture: Architecture,
+    max_batch: usize,
+    model: Model,
+}
+
+#[doc(hidden)]
+impl Prepared {
+    pub fn new(network: &Network, device: &Device, max_batch: usize) -> Self {
+        let max_batch = max_batch.max(1);
+        let model = if device.is_cuda() { onnx::folded(network, max_batch) } else { onnx::plain(network) };
+        Self { architecture: network.architecture, max_batch, model }
+    }
+}
+
+impl NetworkEvaluator {
+    /// On CUDA it runs in 16-bit floats from captured graphs, and on a CPU in 32-bit floats on `threads`
+    /// threads. A batch above `max_batch` is run in parts.
+    pub fn new(
+        network: &Network,
+        device: &Device,
+        max_batch: usize,
+        threads: usize,
+    ) -> Result<Self, RuntimeError> {
+        Self::from_prepared(&Prepared::new(network, device, max_batch), device, threads)
+    }
+
+    #[doc(hidden)]
+    pub fn from_prepared(prepared: &Prepared, device: &Device, threads: usize) -> Result<Self, RuntimeError> {
+        let &Prepared { architecture, max_batch, ref model } = prepared;
+        let backend = match device.gpu() {
+            Some(gpu) => {
+                Backend::Cuda(Box::new(CudaSession::new(model, architecture, device, gpu, max_batch)?))
+            }
+            None => Backend::Plain(PlainSession::new(model, device, Some(threads))?),
+        };
+        Ok(Self { architecture, max_batch, backend })
+    }
+
+    /// The baseline for benchmarks: the plain 32-bit graph in a session with default settings.
+    #[doc(hidden)]
+    pub fn stock(network: &Network, device: &Device) -> Result<Self, RuntimeError> {
+        let backend = Backend::Plain(PlainSession::new(&onnx::plain(network), device, None)?);
+        Ok(Self { architecture: network.architecture, max_batch: usize::MAX, backend })
+    }
+
+    /// Changes to another network that was prepared in the same way.
+    #[doc(hidden)]
+    pub fn swap(&mut self, prepared: &Prepared) -> Result<(), RuntimeError> {
+        assert_eq!((prepared.architecture, prepared.max_batch), (self.architecture, self.max_batch));
+        match &mut self.backend {
+            Backend::Plain(session) => session.swap(&prepared.model),
+            Backend::Cuda(session) => session.swap(&prepared.model),
+        }
+    }
+
+    /// Does the one-off work of every batch size now, so that none of it falls in a timed search.
+    pub fn warm_up(&mut self) -> Result<(), RuntimeError> {
+        match &mut self.backend {
+            Backend::Plain(_) => Ok(()),
+            Backend::Cuda(session) => session.capture_all(),
+        }
+    }
+
+    /// The chance of each margin bin, for each of these unfinished boards.
+    #[doc(hidden)]
+    pub fn distributions(&mut self, boards: &[Board]) -> Result<Vec<[f32; BINS]>, RuntimeError> {
+        let mut all = Vec::new();
+        for part in boards.chunks(self.max_batch) {
+            all.extend(match &mut self.backend {
+                Backend::Plain(session) => session.distributions(self.architecture, part)?,
+                Backend::Cuda(session) => session.distributions(part)?,
+            });
+        }
+        Ok(all.as_chunks().0.to_vec())
+    }
+}
+
+impl Evaluator for NetworkEvaluator {
+    fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
+        for (boards, evaluations) in boards.chunks(self.max_batch).zip(evaluations.chunks_mut(self.max_batch))
+        {
+            let finish = |policies: &[f32], margins: &[f32]| {
+                let answers = policies.as_chunks().0.iter().zip(margins);
+                for ((&board, evaluation), (logits, &margin)) in boards.iter().zip(evaluations).zip(answers) {
+                    *evaluation = decode(board, logits, margin);
+                }
+            };
+            match &mut self.backend {
+                Backend::Plain(session) => session.run(self.architecture, boards, finish)?,
+                Backend::Cuda(session) => session.run(boards, finish)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Fills the graph's inputs for as many boards as there are.
+fn encode(architecture: Architecture, boards: &[Board], cells: &mut [i32], seeds: &mut [i32]) {
+    for ((board, cells), seeds) in boards.iter().zip(cells.chunks_exact_mut(architecture.cells())).zip(seeds)
+    {
+        cells.copy_from_slice(&encoding::cell_rows(board.pits())[..cells.len()]);
+        *seeds = board.seeds().into();
+    }
+}
+
+#[inline]
+fn decode(board: Board, logits: &[f32; PITS], even_margin: f32) -> Evaluation {
+    let highest = board.moves().map(|mv| logits[mv.index()]).fold(f32::MIN, f32::max);
+    let mut priors = [0.0; PITS];
+    for mv in board.moves() {
+        priors[mv.index()] = (logits[mv.index()] - highest).exp();
+    }
+    let scale = priors.iter().sum::<f32>().recip();
+    Evaluation {
+        priors: priors.map(|prior| prior * scale),
+        margin: even_margin + f32::from(board.seeds() % 2),
+    }
+}

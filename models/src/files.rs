@@ -1,0 +1,30 @@
+//! Where files go, and how they are written. Only `cache_folder` is a stable interface.
+
+use std::{
+    env, fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+/// The folder for ONNX Runtime and endgame tables: `MANCALA_CACHE` if it is set, otherwise the user's own.
+pub fn cache_folder() -> PathBuf {
+    let of_user =
+        || directories::BaseDirs::new().map_or_else(env::temp_dir, |dirs| dirs.cache_dir().to_owned());
+    path_from_env("MANCALA_CACHE").unwrap_or_else(|| of_user().join("mancala"))
+}
+
+pub(crate) fn path_from_env(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from)
+}
+
+/// Replaces a file so that a crash leaves either the old contents or the new.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let partial = path.with_added_extension("partial");
+    let write = || {
+        let mut file = fs::File::create(&partial)?;
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        fs::rename(&partial, path)
+    };
+    write().inspect_err(|_| drop(fs::remove_file(&partial)))
+}

@@ -1,0 +1,125 @@
+//! The evaluators against each other, and the search's promises with a real network.
+
+use mancala_engine::{Board, Position, Rules};
+use mancala_models::{
+    Architecture, Device, DeviceChoice, Network, NetworkEvaluator, OrderingNetwork, Prepared, Trunk,
+};
+use mancala_search::{Batching, Budget, Evaluation, Evaluator, Recorder, Search, Settings};
+use mancala_solver::MoveOrder;
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
+
+fn device(choice: DeviceChoice) -> Device {
+    Device::select(choice, &|_| {}).unwrap()
+}
+
+/// With outputs well away from zero.
+fn network(trunk: Trunk, width: usize, rng: &mut SmallRng) -> Network {
+    let architecture = Architecture::new(trunk, 2, width).unwrap();
+    let weights = Network::random(Rules::Kalah, architecture, rng)
+        .weights()
+        .iter()
+        .map(|weight| 1.8 * weight)
+        .collect();
+    Network::from_weights(Rules::Kalah, architecture, weights).unwrap()
+}
+
+fn boards(count: usize, rng: &mut SmallRng) -> Vec<Board> {
+    (0..count).map(|_| Board::random(rng.random_range(2..=96), rng)).collect()
+}
+
+fn answers(evaluator: &mut dyn Evaluator, boards: &[Board]) -> Vec<Evaluation> {
+    let mut answers = vec![Evaluation::default(); boards.len()];
+    evaluator.evaluate(boards, &mut answers).unwrap();
+    answers
+}
+
+/// One evaluator through batches of many sizes and several networks, against a fresh one on the CPU.
+fn check_batches_and_swaps(device: &Device, tolerance: f32) {
+    let mut rng = SmallRng::seed_from_u64(1);
+    for trunk in [Trunk::Dense, Trunk::Conv] {
+        let mut evaluator = NetworkEvaluator::new(&network(trunk, 32, &mut rng), device, 100, 2).unwrap();
+        for _ in 0..3 {
+            let network = network(trunk, 32, &mut rng);
+            evaluator.swap(&Prepared::new(&network, device, 100)).unwrap();
+            let mut reference = NetworkEvaluator::stock(&network, &self::device(DeviceChoice::Cpu)).unwrap();
+            for size in [1, 250, 33, 2, 1, 100, 7] {
+                let boards = boards(size, &mut rng);
+                let distributions = evaluator.distributions(&boards).unwrap();
+                for (at, (ours, exact)) in
+                    answers(&mut evaluator, &boards).iter().zip(answers(&mut reference, &boards)).enumerate()
+                {
+                    assert!(
+                        (ours.margin - exact.margin).abs() < 20.0 * tolerance,
+                        "{trunk} {size}: {ours:?} {exact:?}"
+                    );
+                    assert!(ours.priors.iter().zip(exact.priors).all(|(a, b)| (a - b).abs() < tolerance));
+                    let possible = distributions[at].iter().filter(|&&chance| chance > 0.0).count();
+                    assert!(possible <= usize::from(boards[at].seeds()) + 1);
+                    assert!((distributions[at].iter().sum::<f32>() - 1.0).abs() < tolerance);
+                }
+            }
+        }
+    }
+}
+
+fn check_exact_batching(device: &Device) {
+    let mut evaluator = NetworkEvaluator::new(&Network::shipped(), device, 1024, 1).unwrap();
+    for (text, simulations) in [
+        ("4,4,4,4,4,4/0/4,4,4,4,4,4/0 s", 600),
+        ("6,6,6,6,6,6/0/6,6,6,6,6,6/0 s", 20),
+        ("0,1,0,2,0,1/20/1,0,0,2,1,0/20 n", 600),
+    ] {
+        for width in [1, 8, 32, 128, 256, 512, 1024] {
+            let mut recorder = Recorder::new(&mut evaluator);
+            let [wide, plain] = [Batching::Exact, Batching::Sequential].map(|batching| {
+                let mut settings = Settings::default();
+                (settings.batching, settings.width) = (batching, width);
+                let mut search = Search::new(text.parse::<Position>().unwrap().board(), settings);
+                search.run(&mut recorder, Budget::Simulations(simulations)).unwrap();
+                search
+            });
+            assert!(wide.tree().nodes() > 1 && wide.tree().is_same_as(plain.tree()), "{text}, width {width}");
+        }
+    }
+}
+
+#[test]
+fn batches_and_swaps_give_each_board_its_own_answer() {
+    check_batches_and_swaps(&device(DeviceChoice::Cpu), 1e-4);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn batches_and_swaps_give_each_board_its_own_answer_on_cuda() {
+    check_batches_and_swaps(&device(DeviceChoice::Cuda), 1e-2);
+}
+
+#[test]
+fn exact_batching_builds_the_sequential_tree() {
+    check_exact_batching(&device(DeviceChoice::Cpu));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn exact_batching_builds_the_sequential_tree_on_cuda() {
+    check_exact_batching(&device(DeviceChoice::Cuda));
+}
+
+#[test]
+fn the_native_pass_agrees_with_onnx_runtime() {
+    let mut rng = SmallRng::seed_from_u64(2);
+    let (network, boards) = (network(Trunk::Dense, 32, &mut rng), boards(300, &mut rng));
+    let native = OrderingNetwork::new(&network).unwrap();
+    let mut evaluator = NetworkEvaluator::new(&network, &device(DeviceChoice::Cpu), 300, 1).unwrap();
+    for (&board, answer) in boards.iter().zip(answers(&mut evaluator, &boards)) {
+        let guess = native.guess(board);
+        let total: f32 = board.moves().map(|mv| guess.scores[mv.index()].exp()).sum();
+        assert!(
+            board
+                .moves()
+                .all(|mv| (guess.scores[mv.index()].exp() / total - answer.priors[mv.index()]).abs() < 1e-4)
+        );
+        assert!((guess.margin - answer.margin).abs() < 1e-2);
+    }
+    assert!(OrderingNetwork::new(&self::network(Trunk::Dense, 24, &mut rng)).is_none());
+}

@@ -1,0 +1,74 @@
+//! A checkpoint: the learner's state and the run's totals, in one safetensors file.
+
+use std::collections::HashMap;
+
+use safetensors::{Dtype, SafeTensors, tensor::TensorView};
+use serde::{Deserialize, Serialize};
+
+use crate::learner::State;
+
+const FORMAT: &str = "mancala-checkpoint";
+const VERSION: u32 = 1;
+const NAMES: [&str; 4] = ["weights", "average", "momentum", "variance"];
+
+/// How far a run has come, over all its resumes. With the config's seed, it also decides the random
+/// numbers that a resume uses, and its place in the schedule.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Totals {
+    pub seconds: f64,
+    pub steps: u64,
+    pub games: u64,
+    pub samples: u64,
+}
+
+pub struct Checkpoint {
+    pub state: State,
+    pub totals: Totals,
+}
+
+impl Checkpoint {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let State { weights, average, momentum, variance } = &self.state;
+        let views = [weights, average, momentum, variance].map(|values| {
+            TensorView::new(Dtype::F32, vec![values.len()], bytemuck::cast_slice(values))
+                .expect("it is a vector")
+        });
+        let totals = serde_json::json!(self.totals).to_string();
+        let metadata = [("format", FORMAT.into()), ("version", VERSION.to_string()), ("totals", totals)];
+        let metadata = HashMap::from(metadata.map(|(key, value)| (key.to_owned(), value)));
+        safetensors::serialize(NAMES.into_iter().zip(views), Some(metadata)).expect("the header is small")
+    }
+
+    /// Reads the checkpoint of a network with this many weights.
+    pub fn from_bytes(bytes: &[u8], weights: usize) -> Result<Self, String> {
+        let damaged = |cause: &dyn std::fmt::Display| {
+            format!("it is damaged ({cause}); delete it to go on from an older one")
+        };
+        let metadata = SafeTensors::read_metadata(bytes)
+            .map_err(|error| damaged(&error))?
+            .1
+            .metadata()
+            .clone()
+            .unwrap_or_default();
+        let field = |key: &str| metadata.get(key).map_or("", String::as_str);
+        match (field("format"), field("version").parse()) {
+            (FORMAT, Ok(VERSION)) => {}
+            (FORMAT, Ok(newer)) if newer > VERSION => {
+                return Err(format!("its version, {newer}, needs a newer release of mancala"));
+            }
+            _ => return Err("it is not a checkpoint".into()),
+        }
+        let file = SafeTensors::deserialize(bytes).map_err(|error| damaged(&error))?;
+        let [weights, average, momentum, variance] = NAMES.map(|name| {
+            let tensor = file
+                .tensor(name)
+                .ok()
+                .filter(|tensor| tensor.dtype() == Dtype::F32 && tensor.shape() == [weights]);
+            tensor
+                .map(|tensor| bytemuck::pod_collect_to_vec(tensor.data()))
+                .ok_or_else(|| damaged(&format!("{name} does not fit the network")))
+        });
+        let state = State { weights: weights?, average: average?, momentum: momentum?, variance: variance? };
+        Ok(Self { state, totals: serde_json::from_str(field("totals")).map_err(|error| damaged(&error))? })
+    }
+}

@@ -1,0 +1,54 @@
+//! The values that each key may take.
+
+use mancala_engine::Position;
+use mancala_models::Architecture;
+
+use super::{Config, Keys, VERSION};
+
+impl Keys {
+    /// The config, or a message that names the first impossible key.
+    pub(super) fn check(self) -> Result<Config, String> {
+        let Self { network, selfplay, replay, learner, .. } = &self;
+        if self.version > VERSION {
+            return Err(format!("version {} needs a newer release of mancala", self.version));
+        }
+        let step = learner.batch as f64 * learner.accumulation as f64;
+        for (key, value, least, most) in [
+            ("version", self.version.into(), 1.0, VERSION.into()),
+            ("seconds", self.seconds, 0.1, 1e9),
+            ("checkpoint_seconds", self.checkpoint_seconds, 0.1, 1e9),
+            ("checkpoints_kept", self.checkpoints_kept as f64, 1.0, 1e6),
+            ("selfplay.games", selfplay.games as f64, 1.0, 65_536.0),
+            ("selfplay.simulations", selfplay.simulations.into(), 0.0, 10_000.0),
+            ("selfplay.random_boards", selfplay.random_boards, 0.0, 1.0),
+            ("selfplay.opening_moves", selfplay.opening_moves.into(), 0.0, 100.0),
+            ("selfplay.random_moves", selfplay.random_moves, 0.0, 1.0),
+            ("selfplay.temperature", selfplay.temperature, 0.01, 100.0),
+            ("selfplay.lambda", selfplay.lambda, 0.0, 1.0),
+            ("selfplay.refresh_steps", selfplay.refresh_steps as f64, 1.0, 1e9),
+            ("learner.batch", learner.batch as f64, 1.0, 65_536.0),
+            ("learner.accumulation", learner.accumulation as f64, 1.0, 64.0),
+            ("learner.learning_rate", learner.learning_rate, 1e-9, 1.0),
+            ("learner.warmup_steps", learner.warmup_steps as f64, 0.0, 1e9),
+            ("learner.decay_share", learner.decay_share, 0.0, 1.0),
+            ("learner.weight_decay", learner.weight_decay, 0.0, 1.0),
+            ("learner.clip", learner.clip, 1e-6, 1e6),
+            ("learner.average_steps", learner.average_steps, 1.0, 1e6),
+            ("learner.mean_weight", learner.mean_weight, 0.0, 100.0),
+            ("replay.window", replay.window as f64, step, 5e8),
+            ("replay.reuse", replay.reuse, 0.1, 100.0),
+        ] {
+            if !(least..=most).contains(&value) {
+                return Err(format!("{key} must be from {least} to {most}, not {value}"));
+            }
+        }
+        if selfplay.seeds_per_pit.is_empty() {
+            return Err("selfplay.seeds_per_pit must list at least one count".into());
+        }
+        for &seeds in &selfplay.seeds_per_pit {
+            Position::start(seeds).map_err(|error| format!("selfplay.seeds_per_pit: {error}"))?;
+        }
+        let architecture = Architecture::new(network.trunk, network.blocks, network.width);
+        Ok(Config { architecture: architecture.map_err(|error| format!("network.{error}"))?, keys: self })
+    }
+}

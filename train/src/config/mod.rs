@@ -1,0 +1,171 @@
+//! A run's settings. `configs/quick.toml` explains each key, and its values are the defaults.
+
+mod limits;
+mod text;
+
+use mancala_engine::Rules;
+use mancala_models::{Architecture, Trunk};
+use serde::{Deserialize, Deserializer, Serialize, de::IntoDeserializer};
+pub use text::ConfigError;
+
+/// The settings of a training run, checked. It displays as TOML with every key filled in.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Config {
+    #[doc(hidden)]
+    pub keys: Keys,
+    architecture: Architecture,
+}
+
+impl Config {
+    /// The shape of the network that it trains.
+    pub fn architecture(&self) -> Architecture {
+        self.architecture
+    }
+}
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Keys {
+    pub version: u32,
+    pub rules: Rules,
+    pub seconds: f64,
+    pub random_seed: u64,
+    pub checkpoint_seconds: f64,
+    pub checkpoints_kept: usize,
+    pub network: NetworkKeys,
+    pub selfplay: SelfPlayKeys,
+    pub replay: ReplayKeys,
+    pub learner: LearnerKeys,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NetworkKeys {
+    #[serde(deserialize_with = "any_case")]
+    pub trunk: Trunk,
+    pub blocks: usize,
+    pub width: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SelfPlayKeys {
+    pub games: usize,
+    pub simulations: u32,
+    pub seeds_per_pit: Vec<u8>,
+    pub random_boards: f64,
+    pub opening_moves: u32,
+    pub random_moves: f64,
+    pub temperature: f64,
+    pub lambda: f64,
+    pub refresh_steps: u64,
+    pub teacher: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReplayKeys {
+    pub window: usize,
+    pub reuse: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LearnerKeys {
+    pub batch: usize,
+    pub accumulation: usize,
+    #[serde(deserialize_with = "any_case")]
+    pub optimizer: Optimizer,
+    pub learning_rate: f64,
+    pub warmup_steps: u64,
+    pub decay_share: f64,
+    pub weight_decay: f64,
+    pub clip: f64,
+    pub average_steps: f64,
+    pub mean_weight: f64,
+}
+
+/// What updates the trunk's layers. The stem and the head always get `AdamW`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Optimizer {
+    /// Orthogonalised momentum (Jordan et al. 2024).
+    Muon,
+    /// Adam with decoupled weight decay (Loshchilov and Hutter 2019).
+    AdamW,
+}
+
+impl LearnerKeys {
+    pub fn samples_per_step(&self) -> usize {
+        self.batch * self.accumulation
+    }
+}
+
+impl Default for Keys {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            rules: Rules::Kalah,
+            seconds: 120.0,
+            random_seed: 1,
+            checkpoint_seconds: 30.0,
+            checkpoints_kept: 3,
+            network: NetworkKeys::default(),
+            selfplay: SelfPlayKeys::default(),
+            replay: ReplayKeys::default(),
+            learner: LearnerKeys::default(),
+        }
+    }
+}
+
+impl Default for NetworkKeys {
+    fn default() -> Self {
+        Self { trunk: Trunk::Dense, blocks: 4, width: 64 }
+    }
+}
+
+impl Default for SelfPlayKeys {
+    fn default() -> Self {
+        Self {
+            games: 128,
+            simulations: 0,
+            seeds_per_pit: vec![3, 4, 4, 4, 4, 4, 5, 6],
+            random_boards: 0.1,
+            opening_moves: 8,
+            random_moves: 0.15,
+            temperature: 1.0,
+            lambda: 0.5,
+            refresh_steps: 50,
+            teacher: String::new(),
+        }
+    }
+}
+
+impl Default for ReplayKeys {
+    fn default() -> Self {
+        Self { window: 200_000, reuse: 1.5 }
+    }
+}
+
+impl Default for LearnerKeys {
+    fn default() -> Self {
+        Self {
+            batch: 1024,
+            accumulation: 1,
+            optimizer: Optimizer::Muon,
+            learning_rate: 0.006,
+            warmup_steps: 50,
+            decay_share: 0.7,
+            weight_decay: 0.02,
+            clip: 2.0,
+            average_steps: 30.0,
+            mean_weight: 0.1,
+        }
+    }
+}
+
+fn any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<T, D::Error> {
+    T::deserialize(String::deserialize(deserializer)?.trim().to_lowercase().into_deserializer())
+}

@@ -1,0 +1,179 @@
+//! The training step: forward, loss, backward, clipping, optimizer and weight average.
+//!
+//! Burn holds the weights and the optimizer's state. The step over them comes in two forms that compute the
+//! same thing: `plain`, in Burn's operators and autodiff, and `tuned`, in cuBLAS and kernels of our own.
+
+mod model;
+#[expect(missing_docs, reason = "it is public only for the baselines of the benchmarks")]
+pub mod optimizer;
+mod plain;
+mod state;
+mod tuned;
+
+use std::path::Path;
+
+use burn_cuda::Cuda;
+use burn_flex::Flex;
+use burn_tensor::DType;
+use mancala_models::{Device, DeviceChoice, Network, RuntimeError};
+use optimizer::Rates;
+use serde::{Deserialize, Serialize};
+pub use state::State;
+
+use crate::{Config, TrainError, sample::Sample};
+
+/// Means over the samples of some steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Losses {
+    /// Cross-entropy of the move probabilities.
+    pub policy_loss: f32,
+    /// Cross-entropy of the margin's distribution.
+    pub margin_loss: f32,
+    /// Squared error of that distribution's mean, in seeds squared.
+    pub mean_loss: f32,
+}
+
+/// Which form of the step to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Engine {
+    /// On CUDA, the tuned step rather than the plain one. A CPU has only the plain one.
+    pub tuned: bool,
+    /// On CUDA, bf16 products rather than fp32, if the card has them.
+    pub bf16: bool,
+}
+
+impl Engine {
+    /// What training uses.
+    pub const FASTEST: Self = Self { tuned: true, bf16: true };
+}
+
+/// What a step computed, for comparing its forms.
+pub struct Probe {
+    /// The raw outputs for the step's last batch.
+    pub logits: Vec<f32>,
+    /// The gradient before clipping, laid out as the weights are.
+    pub gradient: Vec<f32>,
+}
+
+impl Probe {
+    /// The length of the difference of two vectors, as a share of the second's; infinite for a NaN.
+    pub fn distance(values: &[f32], reference: &[f32]) -> f64 {
+        let square = |value: f32| f64::from(value).powi(2);
+        let difference: f64 = values.iter().zip(reference).map(|(a, b)| square(a - b)).sum();
+        let distance = (difference / reference.iter().copied().map(square).sum::<f64>()).sqrt();
+        if values.len() == reference.len() && !distance.is_nan() { distance } else { f64::INFINITY }
+    }
+}
+
+trait Step {
+    /// Starts a step; it may still be running on return.
+    fn step(&mut self, samples: &[Sample], rates: Rates) -> Result<(), TrainError>;
+    /// Waits, and returns the sums of each step's three mean losses since the last call.
+    fn take_losses(&mut self) -> Result<[f32; 3], TrainError>;
+    fn average(&mut self) -> Result<Vec<f32>, TrainError>;
+    fn state(&mut self) -> Result<State, TrainError>;
+    fn probe(&mut self) -> Result<Probe, TrainError>;
+}
+
+/// A network in training.
+pub struct Learner {
+    config: Config,
+    step: Box<dyn Step>,
+    steps: u64,
+    steps_since_losses: u32,
+}
+
+impl Learner {
+    /// Goes on from `state`, which has had `steps` steps. A CPU uses up to `threads` threads.
+    pub fn new(
+        config: &Config,
+        (state, steps): (State, u64),
+        device: &Device,
+        threads: usize,
+        engine: Engine,
+    ) -> Result<Self, TrainError> {
+        let step: Box<dyn Step> = match device.gpu() {
+            None => Box::new(plain::Plain::<Flex>::new(config, state, DType::F32, threads)),
+            Some(gpu) if engine.tuned => {
+                Box::new(tuned::Tuned::new(config, state, gpu, engine.bf16 && gpu.has_bf16())?)
+            }
+            Some(gpu) => {
+                check_headers()?;
+                let dtype = if engine.bf16 && gpu.has_bf16() { DType::BF16 } else { DType::F32 };
+                Box::new(plain::Plain::<Cuda>::new(config, state, dtype, 1))
+            }
+        };
+        Ok(Self { config: config.clone(), step, steps, steps_since_losses: 0 })
+    }
+
+    /// Trains on `batch × accumulation` samples. `progress` is the share of the run that is over.
+    ///
+    /// # Panics
+    /// If there is another number of samples.
+    pub fn step(&mut self, samples: &[Sample], progress: f64) -> Result<(), TrainError> {
+        assert_eq!(samples.len(), self.config.keys.learner.samples_per_step());
+        self.steps += 1;
+        self.steps_since_losses += 1;
+        self.step.step(samples, Rates::new(&self.config.keys.learner, self.steps, progress))
+    }
+
+    /// Steps so far, over all resumes.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The learning rate of the latest step, had it been made at this progress.
+    pub fn learning_rate(&self, progress: f64) -> f32 {
+        Rates::new(&self.config.keys.learner, self.steps, progress).learning_rate
+    }
+
+    /// Waits for the device, and returns the losses since the last call; `None` if there was no step.
+    pub fn take_losses(&mut self) -> Result<Option<Losses>, TrainError> {
+        let (sums, steps) = (self.step.take_losses()?, std::mem::take(&mut self.steps_since_losses));
+        if sums.iter().any(|sum| !sum.is_finite()) {
+            return Err(TrainError::Diverged);
+        }
+        let [policy_loss, margin_loss, mean_loss] = sums.map(|sum| sum / steps as f32);
+        Ok((steps > 0).then_some(Losses { policy_loss, margin_loss, mean_loss }))
+    }
+
+    /// The network to play with: the running average of the weights.
+    pub fn network(&mut self) -> Result<Network, TrainError> {
+        let average = self.step.average()?;
+        Network::from_weights(self.config.keys.rules, self.config.architecture(), average)
+            .map_err(|_| TrainError::Diverged)
+    }
+
+    /// Everything that another learner needs to go on from here.
+    pub fn state(&mut self) -> Result<State, TrainError> {
+        self.step.state()
+    }
+
+    /// What the latest step computed.
+    pub fn probe(&mut self) -> Result<Probe, TrainError> {
+        self.step.probe()
+    }
+}
+
+/// As [`Device::select`], but CUDA counts as working only if it can also train.
+pub fn select_device(choice: DeviceChoice, note: &dyn Fn(&str)) -> Result<Device, RuntimeError> {
+    let compiler = if cfg!(windows) { "nvrtc64_130_0.dll" } else { "libnvrtc.so.13" };
+    Device::select_with_libraries(choice, &[(compiler, "nvidia-cuda-nvrtc")], note)
+}
+
+/// Burn's own kernels include CUDA's headers, and it panics without them. Ours include none.
+fn check_headers() -> Result<(), TrainError> {
+    let usual =
+        ["/usr/local/cuda", "/opt/cuda", "/usr"].into_iter().find(|folder| Path::new(folder).exists());
+    let folder = std::env::var_os("CUDA_PATH").unwrap_or_else(|| usual.unwrap_or_default().into());
+    let mut headers = ["cuda_runtime.h", "cuda_bf16.h", "mma.h"]
+        .map(|name| Path::new(&folder).join("include").join(name))
+        .into_iter();
+    headers.find(|header| !header.exists()).map_or(Ok(()), |header| {
+        Err(TrainError::Failed(format!(
+            "{} is missing; Burn's stock operators need the CUDA 13 toolkit's headers, so install it or set CUDA_PATH",
+            header.display()
+        )))
+    })
+}

@@ -1,0 +1,294 @@
+//! Row-major, strided, batched matrix products through cuBLASLt.
+
+use std::{collections::HashMap, ffi::c_void, sync::Arc};
+
+use cudarc::{
+    cublaslt::{
+        result::{self, CublasError},
+        sys::{
+            self, cublasLtMatmulDescAttributes_t as Setting, cublasLtMatrixLayoutAttribute_t as LayoutSetting,
+        },
+    },
+    driver::{CudaSlice, CudaStream, DevicePtr, sys::CUevent_flags},
+};
+
+use super::capture;
+use crate::TrainError;
+
+const WORKSPACE_BYTES: usize = 32 << 20;
+/// How many of cuBLAS's suggestions are timed for each shape.
+const CANDIDATES: usize = 8;
+
+/// Matrices in device memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Matrix {
+    pub address: u64,
+    /// 2 for bf16, 4 for fp32.
+    pub element_bytes: usize,
+    /// The rows and columns as stored.
+    pub shape: [usize; 2],
+    /// Elements from one row to the next.
+    pub row_stride: usize,
+    /// Elements from one matrix of a batch to the next.
+    pub batch_stride: usize,
+    pub transposed: bool,
+}
+
+impl Matrix {
+    pub fn transposed(self) -> Self {
+        Self { transposed: true, ..self }
+    }
+}
+
+/// `result = scale * left * right + weight * addend`, then a `ReLU` if asked, for `batch` sets of matrices.
+/// The addend is laid out as the result is.
+#[derive(Clone, Copy, Debug)]
+pub struct Product {
+    pub left: Matrix,
+    pub right: Matrix,
+    pub result: Matrix,
+    pub batch: usize,
+    pub scale: f32,
+    pub addend: Option<(f32, u64)>,
+    pub relu: bool,
+}
+
+type Shape = ([Matrix; 3], usize, bool, bool);
+
+impl Product {
+    pub fn new(left: Matrix, right: Matrix, result: Matrix, batch: usize) -> Self {
+        Self { left, right, result, batch, scale: 1.0, addend: None, relu: false }
+    }
+
+    /// What the choice of an algorithm depends on.
+    fn shape(&self) -> Shape {
+        let matrices = [self.left, self.right, self.result].map(|matrix| Matrix { address: 0, ..matrix });
+        (matrices, self.batch, self.addend.is_some(), self.relu)
+    }
+}
+
+pub struct Blas {
+    plans: HashMap<Shape, (Descriptors, sys::cublasLtMatmulAlgo_t)>,
+    handle: sys::cublasLtHandle_t,
+    workspace: CudaSlice<u8>,
+    stream: Arc<CudaStream>,
+}
+
+impl Blas {
+    pub fn new(stream: &Arc<CudaStream>) -> Result<Self, TrainError> {
+        let workspace = stream.alloc_zeros(WORKSPACE_BYTES)?;
+        Ok(Self {
+            plans: HashMap::new(),
+            handle: result::create_handle()?,
+            workspace,
+            stream: stream.clone(),
+        })
+    }
+
+    /// Finds the fastest algorithm for products of this shape, by running the product itself.
+    ///
+    /// # Safety
+    /// The matrices must lie in live device memory.
+    pub unsafe fn plan(&mut self, product: &Product) -> Result<(), TrainError> {
+        if self.plans.contains_key(&product.shape()) {
+            return Ok(());
+        }
+        let descriptors = Descriptors::new(product)?;
+        let mut fastest = None;
+        for algorithm in self.candidates(&descriptors)? {
+            // SAFETY: the caller vouches for the matrices.
+            let run = || unsafe { self.run(product, &descriptors, &algorithm) };
+            if run().is_err() {
+                continue;
+            }
+            // In a graph, because launching a small product takes longer than running it.
+            let graph = capture(&self.stream, || (0..4).try_for_each(|_| run()))?;
+            let stamp = || self.stream.record_event(Some(CUevent_flags::CU_EVENT_DEFAULT));
+            graph.launch()?;
+            let start = stamp()?;
+            (0..3).try_for_each(|_| graph.launch())?;
+            let time = start.elapsed_ms(&stamp()?)?;
+            if fastest.is_none_or(|(best, _)| time < best) {
+                fastest = Some((time, algorithm));
+            }
+        }
+        let (_, algorithm) =
+            fastest.ok_or_else(|| TrainError::Failed(format!("cuBLAS has no algorithm for {product:?}")))?;
+        self.plans.insert(product.shape(), (descriptors, algorithm));
+        Ok(())
+    }
+
+    /// Starts a product whose shape has been planned.
+    ///
+    /// # Safety
+    /// The matrices must lie in live device memory.
+    pub unsafe fn multiply(&self, product: &Product) -> Result<(), TrainError> {
+        let (descriptors, algorithm) = &self.plans[&product.shape()];
+        // SAFETY: the caller vouches for the matrices.
+        unsafe { self.run(product, descriptors, algorithm) }
+    }
+
+    unsafe fn run(
+        &self,
+        product: &Product,
+        descriptors: &Descriptors,
+        algorithm: &sys::cublasLtMatmulAlgo_t,
+    ) -> Result<(), TrainError> {
+        let (weight, addend) = product.addend.unwrap_or((0.0, product.result.address));
+        let [right, left, result] = descriptors.layouts;
+        // SAFETY: the descriptors were made from a product of this shape, and the workspace has this size.
+        unsafe {
+            Ok(result::matmul(
+                self.handle,
+                descriptors.operation,
+                (&raw const product.scale).cast(),
+                (&raw const weight).cast(),
+                product.right.address as *const c_void,
+                right,
+                product.left.address as *const c_void,
+                left,
+                addend as *const c_void,
+                result,
+                product.result.address as *mut c_void,
+                result,
+                algorithm,
+                self.workspace.device_ptr(&self.stream).0 as *mut c_void,
+                WORKSPACE_BYTES,
+                self.stream.cu_stream().cast(),
+            )?)
+        }
+    }
+
+    fn candidates(&self, descriptors: &Descriptors) -> Result<Vec<sys::cublasLtMatmulAlgo_t>, CublasError> {
+        use sys::cublasLtMatmulPreferenceAttributes_t as Preference;
+        let [right, left, output] = descriptors.layouts;
+        let preference = result::create_matmul_pref()?;
+        let (mut found, mut count) =
+            (Vec::<sys::cublasLtMatmulHeuristicResult_t>::with_capacity(CANDIDATES), 0);
+        // SAFETY: each attribute gets a value of its documented type, and cuBLAS fills `count` results.
+        unsafe {
+            set(
+                result::set_matmul_pref_attribute,
+                preference,
+                Preference::CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
+                WORKSPACE_BYTES as u64,
+            )?;
+            // Widths are multiples of 8, so no more than 16 bytes of alignment are certain.
+            for matrix in [
+                Preference::CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES,
+                Preference::CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES,
+                Preference::CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES,
+                Preference::CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES,
+            ] {
+                set(result::set_matmul_pref_attribute, preference, matrix, 16_u32)?;
+            }
+            let (operation, wanted) = (descriptors.operation, CANDIDATES as i32);
+            let status = sys::cublasLtMatmulAlgoGetHeuristic(
+                self.handle,
+                operation,
+                right,
+                left,
+                output,
+                output,
+                preference,
+                wanted,
+                found.as_mut_ptr(),
+                &raw mut count,
+            );
+            result::destroy_matmul_pref(preference)?;
+            status.result()?;
+            found.set_len(count as usize);
+        }
+        Ok(found.into_iter().map(|candidate| candidate.algo).collect())
+    }
+}
+
+impl Drop for Blas {
+    fn drop(&mut self) {
+        // SAFETY: the handle is ours, and is not used again.
+        let _ = unsafe { result::destroy_handle(self.handle) };
+    }
+}
+
+/// cuBLAS is column-major, and sees each of our matrices as its transpose. It is therefore asked for
+/// `right * left`, and the layouts are in that order.
+struct Descriptors {
+    operation: sys::cublasLtMatmulDesc_t,
+    layouts: [sys::cublasLtMatrixLayout_t; 3],
+}
+
+impl Descriptors {
+    fn new(product: &Product) -> Result<Self, CublasError> {
+        use sys::cudaDataType::{CUDA_R_16BF, CUDA_R_32F};
+        let layout = |matrix: Matrix| {
+            let element = if matrix.element_bytes == 2 { CUDA_R_16BF } else { CUDA_R_32F };
+            let [rows, columns] = matrix.shape.map(|size| size as u64);
+            let layout = result::create_matrix_layout(element, columns, rows, matrix.row_stride as i64)?;
+            let (count, stride) = (
+                LayoutSetting::CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT,
+                LayoutSetting::CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
+            );
+            // SAFETY: each attribute gets a value of its documented type.
+            unsafe {
+                set(result::set_matrix_layout_attribute, layout, count, product.batch as i32)?;
+                set(result::set_matrix_layout_attribute, layout, stride, matrix.batch_stride as i64)?;
+            }
+            Ok::<_, CublasError>(layout)
+        };
+        let operation = result::create_matmul_desc(sys::cublasComputeType_t::CUBLAS_COMPUTE_32F, CUDA_R_32F)?;
+        let epilogue = if product.relu {
+            sys::cublasLtEpilogue_t::CUBLASLT_EPILOGUE_RELU
+        } else {
+            sys::cublasLtEpilogue_t::CUBLASLT_EPILOGUE_DEFAULT
+        };
+        // SAFETY: each attribute gets a value of its documented type.
+        unsafe {
+            set(
+                result::set_matmul_desc_attribute,
+                operation,
+                Setting::CUBLASLT_MATMUL_DESC_TRANSA,
+                i32::from(product.right.transposed),
+            )?;
+            set(
+                result::set_matmul_desc_attribute,
+                operation,
+                Setting::CUBLASLT_MATMUL_DESC_TRANSB,
+                i32::from(product.left.transposed),
+            )?;
+            set(
+                result::set_matmul_desc_attribute,
+                operation,
+                Setting::CUBLASLT_MATMUL_DESC_EPILOGUE,
+                epilogue,
+            )?;
+        }
+        Ok(Self {
+            operation,
+            layouts: [layout(product.right)?, layout(product.left)?, layout(product.result)?],
+        })
+    }
+}
+
+impl Drop for Descriptors {
+    fn drop(&mut self) {
+        // SAFETY: the descriptors are ours, and are not used again.
+        unsafe {
+            let _ = result::destroy_matmul_desc(self.operation);
+            for layout in self.layouts {
+                let _ = result::destroy_matrix_layout(layout);
+            }
+        }
+    }
+}
+
+type Setter<Object, Name> = unsafe fn(Object, Name, *const c_void, usize) -> Result<(), CublasError>;
+
+unsafe fn set<Object, Name, T: Copy>(
+    setter: Setter<Object, Name>,
+    object: Object,
+    name: Name,
+    value: T,
+) -> Result<(), CublasError> {
+    // SAFETY: the pointer and size are those of `value`; the caller vouches for its type.
+    unsafe { setter(object, name, (&raw const value).cast(), size_of::<T>()) }
+}

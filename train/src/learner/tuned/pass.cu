@@ -1,0 +1,92 @@
+// What the forward and backward passes need besides products. model.rs defines the same arithmetic.
+
+struct Sample {
+    unsigned char pits[2 * PITS];
+    unsigned short policy[PITS];
+    float value;
+    float outcome;
+};
+
+__device__ float from_half(unsigned short bits) {
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+}
+
+// Looks up each pit's features. As the first kernel of a pass, it also clears the optimizer's sums.
+extern "C" __global__ void encode(const Sample* samples, const float* table, Narrow* features, float* squares) {
+    if (thread_index() <= LAYERS) squares[thread_index()] = 0;
+    int sample = thread_index() * 4 / (2 * PITS * FEATURES), at = thread_index() * 4 % (2 * PITS * FEATURES);
+    if (sample >= BATCH) return;
+    int cell = at / FEATURES, row = cell * COUNTS + samples[sample].pits[PIT_OF_CELL[cell]];
+    Quad quad = load(table + row * FEATURES + at % FEATURES);
+    store_narrow(features + (sample * PITCH + GAP) * FEATURE_CHANNELS + at, quad, 1);
+}
+
+// The three losses and their slope at each logit. A warp takes a sample, and each lane four logits.
+extern "C" __global__ void loss(const Sample* samples, const float* logits, Narrow* slopes, float* losses) {
+    int index = thread_index() / 32, first = threadIdx.x % 32 * 4;
+    bool live = index < BATCH && first < OUTPUTS;
+    const Sample& sample = samples[min(index, BATCH - 1)];
+    int seeds = 0;
+    for (int pit = 0; pit < 2 * PITS; pit++) seeds += sample.pits[pit];
+
+    Quad logit = live ? load(logits + index * OUTPUTS + first) : Quad{}, target, margin;
+    float move_peak = MASKED, bin_peak = MASKED;
+    for (int i = 0; i < 4; i++) {
+        int output = first + i;
+        margin.at[i] = 2 * (output - PITS) - MAX_SEEDS + seeds % 2;
+        if (output < PITS) {
+            if (sample.pits[output] == 0) logit.at[i] += MASKED;
+            target.at[i] = from_half(sample.policy[output]);
+            move_peak = fmaxf(move_peak, logit.at[i]);
+        } else {
+            if (fabsf(margin.at[i]) > seeds) logit.at[i] += MASKED;
+            target.at[i] = fmaxf(0, 1 - fabsf(margin.at[i] - sample.outcome) / 2);
+            bin_peak = fmaxf(bin_peak, logit.at[i]);
+        }
+    }
+    move_peak = warp_max(move_peak);
+    bin_peak = warp_max(bin_peak);
+
+    Quad weight;
+    float move_total = 0, bin_total = 0, mean = 0, move_mass = 0;
+    for (int i = 0; i < 4; i++) {
+        bool is_move = first + i < PITS;
+        logit.at[i] -= is_move ? move_peak : bin_peak;
+        weight.at[i] = expf(logit.at[i]);
+        move_total += is_move ? weight.at[i] : 0;
+        move_mass += is_move ? target.at[i] : 0;
+        bin_total += is_move ? 0 : weight.at[i];
+        mean += is_move ? 0 : weight.at[i] * margin.at[i];
+    }
+    move_total = warp_sum(move_total);
+    move_mass = warp_sum(move_mass);
+    bin_total = warp_sum(bin_total);
+    mean = warp_sum(mean) / bin_total;
+
+    Quad slope;
+    float error = mean - sample.value, move_loss = 0, bin_loss = 0;
+    for (int i = 0; i < 4; i++) {
+        if (first + i < PITS) {
+            slope.at[i] = weight.at[i] / move_total * move_mass - target.at[i];
+            move_loss -= target.at[i] * (logit.at[i] - logf(move_total));
+        } else {
+            float chance = weight.at[i] / bin_total;
+            slope.at[i] = chance - target.at[i] + 2 * MEAN_WEIGHT * error * chance * (margin.at[i] - mean);
+            bin_loss -= target.at[i] * (logit.at[i] - logf(bin_total));
+        }
+    }
+    float share = live ? 1.0f / STEP_SAMPLES : 0;
+    if (live) store_narrow(slopes + index * OUTPUTS + first, slope, share);
+    add_to(losses, move_loss * share);
+    add_to(losses + 1, bin_loss * share);
+    add_to(losses + 2, first == 0 ? error * error * share : 0);
+}
+
+extern "C" __global__ void relu_backward(Narrows<8>* slopes, const Narrows<8>* outputs) {
+    if (thread_index() >= ROWS * (CHANNELS / 8)) return;
+    Narrows<8> slope = slopes[thread_index()], output = outputs[thread_index()];
+    for (int i = 0; i < 8; i++) slope.at[i] = widen(output.at[i]) > 0 ? slope.at[i] : 0;
+    slopes[thread_index()] = slope;
+}

@@ -1,0 +1,170 @@
+//! One self-play game: where it starts, how it moves, and what it teaches.
+
+use half::f16;
+use mancala_engine::{Board, Move, PITS, Position, Step};
+use mancala_search::{Params, Tree};
+use rand::{RngExt, rngs::SmallRng, seq::IndexedRandom};
+
+use super::Counts;
+use crate::{config::SelfPlayKeys, sample::Sample};
+
+/// A slot that plays one game after another.
+pub struct Game {
+    pub tree: Tree,
+    turns: Vec<Turn>,
+    /// Visits that the root had before this turn's search.
+    inherited_visits: u32,
+}
+
+/// A move that was made, with the search's margins for the best move and for that one.
+struct Turn {
+    board: Board,
+    policy: [f16; PITS],
+    step: Step,
+    best: f32,
+    played: f32,
+}
+
+/// What a thread's games share.
+pub struct Hall<'a> {
+    pub keys: &'a SelfPlayKeys,
+    pub rng: SmallRng,
+    pub samples: Vec<Sample>,
+    pub counts: Counts,
+}
+
+impl Game {
+    pub fn new(hall: &mut Hall) -> Self {
+        Self {
+            tree: Tree::new(opening(hall), Params::default(), None),
+            turns: Vec::new(),
+            inherited_visits: 0,
+        }
+    }
+
+    /// Plays on, into the next game if this one ends, until a board needs the network.
+    pub fn next_leaf(&mut self, hall: &mut Hall) -> Board {
+        loop {
+            if let Some(leaf) = self.tree.gather(hall.keys.simulations) {
+                return leaf;
+            }
+            if let Some(margin) = self.tree.board().final_margin() {
+                hall.counts.games += 1;
+                hall.counts.samples += self.turns.len() as u64;
+                hall.samples.extend(samples(&self.turns, margin as f32, hall.keys.lambda as f32));
+                self.turns.clear();
+                self.tree.reset(opening(hall));
+            } else {
+                self.make_move(hall);
+            }
+        }
+    }
+
+    fn make_move(&mut self, hall: &mut Hall) {
+        let board = self.tree.board();
+        let (mut margins, mut visits) = ([f32::NEG_INFINITY; PITS], 0);
+        for report in self.tree.moves() {
+            // Only a move that is proven no better than another goes unvisited.
+            margins[report.mv.index()] = report.margin.unwrap_or(f32::NEG_INFINITY);
+            visits += report.visits;
+        }
+        let best = margins.into_iter().fold(f32::MIN, f32::max);
+        let weights = margins.map(|margin| ((margin - best) / hall.keys.temperature as f32).exp());
+        let total: f32 = weights.iter().sum();
+
+        let explores = hall.rng.random_bool(hall.keys.random_moves);
+        let odds = if explores { margins.map(|margin| f32::from(margin.is_finite())) } else { weights };
+        let mv = pick(odds, &mut hall.rng);
+        let policy = weights.map(|weight| f16::from_f32(weight / total));
+        self.turns.push(Turn { board, policy, step: board.play(mv), best, played: margins[mv.index()] });
+        self.tree.advance(mv);
+        hall.counts.simulations += u64::from(visits - self.inherited_visits);
+        self.inherited_visits = self.tree.moves().map(|report| report.visits).sum();
+    }
+}
+
+fn pick(odds: [f32; PITS], rng: &mut SmallRng) -> Move {
+    let mut left = rng.random::<f32>() * odds.iter().sum::<f32>();
+    let mut picked = Move::ALL[0];
+    for mv in Move::ALL.into_iter().filter(|mv| odds[mv.index()] > 0.0) {
+        picked = mv;
+        left -= odds[mv.index()];
+        if left < 0.0 {
+            break;
+        }
+    }
+    picked
+}
+
+/// A start or a random board, followed by a few random moves that leave the game unfinished.
+fn opening(Hall { keys, rng, .. }: &mut Hall) -> Board {
+    let start = keys.seeds_per_pit.choose(rng).and_then(|&seeds| Position::start(seeds).ok());
+    let mut board = match start {
+        Some(start) if !rng.random_bool(keys.random_boards) => start.board(),
+        _ => Board::random(rng.random_range(12..=mancala_engine::MAX_SEEDS), rng),
+    };
+    for _ in 0..rng.random_range(0..=keys.opening_moves) {
+        board = board
+            .random_move(rng)
+            .map(|mv| board.play(mv).board)
+            .filter(|next| !next.is_over())
+            .unwrap_or(board);
+    }
+    board
+}
+
+/// A finished game's samples, last move first.
+///
+/// Each target is the search's best margin plus the surprise that followed: how much better the played move
+/// turned out than the search expected. A deliberately poor move thus costs the positions before it nothing.
+/// The outcome keeps every later surprise whole; the value fades them by `lambda` a move, as in TD(λ).
+fn samples(turns: &[Turn], final_margin: f32, lambda: f32) -> impl Iterator<Item = Sample> {
+    turns.iter().rev().scan((final_margin, final_margin), move |(value, outcome), turn| {
+        let seeds = f32::from(turn.board.seeds());
+        *value = (turn.best + lambda * (turn.step.before(*value) - turn.played)).clamp(-seeds, seeds);
+        *outcome = (turn.best + turn.step.before(*outcome) - turn.played).clamp(-seeds, seeds);
+        Some(Sample { pits: turn.board.pits(), policy: turn.policy, value: *value, outcome: *outcome })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use mancala_search::{Evaluation, Evaluator, RowCount};
+    use rand::SeedableRng;
+
+    use super::*;
+
+    /// With perfect evaluations there are no surprises, so however badly the games are played, every target
+    /// must be the exact margin. That fails on any slip of sign, gain or order.
+    #[test]
+    fn a_perfect_network_gets_its_own_values_back() {
+        let truth = mancala_solver::Table::build(10);
+        let keys = SelfPlayKeys { random_moves: 0.5, ..SelfPlayKeys::default() };
+        let mut hall =
+            Hall { keys: &keys, rng: SmallRng::seed_from_u64(1), samples: vec![], counts: Counts::default() };
+        for games in 1..=300 {
+            let mut game = Game::new(&mut hall);
+            game.tree.reset(Board::random(10, &mut hall.rng));
+            loop {
+                let leaf = game.next_leaf(&mut hall);
+                if hall.counts.games == games {
+                    break;
+                }
+                let mut evaluation = [Evaluation::default()];
+                RowCount.evaluate(&[leaf], &mut evaluation).unwrap();
+                game.tree
+                    .apply(&Evaluation { margin: truth.probe(leaf).unwrap() as f32, ..evaluation[0] })
+                    .unwrap();
+            }
+        }
+        assert!(hall.samples.len() > 1000);
+        for sample in hall.samples {
+            let exact = truth.probe(Board::new(sample.pits).unwrap()).unwrap() as f32;
+            assert!(
+                (sample.value - exact).abs() < 1e-3 && (sample.outcome - exact).abs() < 1e-3,
+                "{sample:?} {exact}"
+            );
+            assert!((sample.policy.iter().map(|share| share.to_f32()).sum::<f32>() - 1.0).abs() < 0.01);
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Self-play on many threads. Each thread plays many games at once, and each game adds one board to the
+//! thread's batch, so batches are always full and no search needs a virtual loss.
+
+mod game;
+mod serving;
+
+use std::{
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{self, SyncSender},
+    },
+    thread::{self, JoinHandle},
+};
+
+use game::{Game, Hall};
+use mancala_engine::Board;
+use mancala_models::{Device, Network, Prepared};
+use mancala_search::{Evaluation, Evaluator, EvaluatorError};
+use rand::{SeedableRng, rngs::SmallRng};
+use serving::{Following, Newest, ToLanes};
+
+use crate::{TrainError, config::SelfPlayKeys, sample::Sample};
+
+/// Enough to keep a GPU busy while some lanes work on the host.
+const LANES: usize = 3;
+
+/// What self-play has done.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts {
+    /// Finished games.
+    pub games: u64,
+    /// Positions in those games.
+    pub samples: u64,
+    /// Simulations, with or without the network.
+    pub simulations: u64,
+    /// Boards that the network evaluated.
+    pub evaluations: u64,
+    /// Calls to the network.
+    pub batches: u64,
+}
+
+/// Running self-play. Dropping it stops its threads.
+pub struct SelfPlay {
+    shared: Arc<Shared>,
+    networks: Option<SyncSender<Network>>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+/// Takes samples, or says that it cannot yet.
+type Sink = Box<dyn Fn(&[Sample]) -> bool + Send + Sync>;
+
+struct Shared {
+    keys: SelfPlayKeys,
+    device: Device,
+    newest: Newest,
+    sink: Sink,
+    counts: Mutex<Counts>,
+    error: Mutex<Option<EvaluatorError>>,
+    stop: AtomicBool,
+}
+
+impl SelfPlay {
+    /// Starts `threads` threads that hand their samples to `sink`, again and again until it takes them.
+    pub fn start(
+        keys: &SelfPlayKeys,
+        network: &Network,
+        device: &Device,
+        threads: usize,
+        rng: &mut SmallRng,
+        sink: impl Fn(&[Sample]) -> bool + Send + Sync + 'static,
+    ) -> Result<Self, TrainError> {
+        let shared = Arc::new(Shared {
+            keys: keys.clone(),
+            device: device.clone(),
+            newest: Mutex::new(Arc::new(Prepared::new(network, device, keys.games))),
+            sink: Box::new(sink),
+            counts: Mutex::default(),
+            error: Mutex::default(),
+            stop: AtomicBool::new(false),
+        });
+        let (networks, published) = mpsc::sync_channel(1);
+        let mut this = Self { shared, networks: Some(networks), threads: Vec::new() };
+        this.spawn(move |shared| {
+            for network in published {
+                let prepared = Arc::new(Prepared::new(&network, &shared.device, shared.keys.games));
+                *lock(&shared.newest) = prepared;
+            }
+            Ok(())
+        });
+        let lanes = device.is_cuda().then(|| this.start_lanes(LANES.min(threads))).transpose()?;
+        for _ in 0..threads {
+            let (lanes, rng) = (lanes.clone(), SmallRng::from_rng(rng));
+            this.spawn(move |shared| match lanes {
+                Some(mut lanes) => play(shared, &mut lanes, rng),
+                None => play(shared, &mut Following::new(&shared.newest, &shared.device)?, rng),
+            });
+        }
+        Ok(this)
+    }
+
+    /// Has later batches use this network. It never waits: while one is being prepared, others are dropped.
+    pub fn publish(&self, network: Network) {
+        if let Some(networks) = &self.networks {
+            let _ = networks.try_send(network);
+        }
+    }
+
+    /// The totals so far, or the error that stopped a thread.
+    pub fn counts(&self) -> Result<Counts, TrainError> {
+        match lock(&self.shared.error).take() {
+            Some(error) => Err(TrainError::Failed(format!("self-play failed: {error}"))),
+            None => Ok(*lock(&self.shared.counts)),
+        }
+    }
+
+    /// One at a time, because any other use of the GPU breaks ONNX Runtime's capture of a graph.
+    fn start_lanes(&mut self, lanes: usize) -> Result<ToLanes, TrainError> {
+        let (to_lanes, jobs) = mpsc::channel();
+        let jobs = Arc::new(Mutex::new(jobs));
+        for _ in 0..lanes {
+            let (jobs, (captured, ready)) = (jobs.clone(), mpsc::channel());
+            self.spawn(move |shared| {
+                let games = shared.keys.games;
+                let capture = || {
+                    let mut evaluator = Following::new(&shared.newest, &shared.device)?;
+                    evaluator
+                        .evaluate(&vec![Board::default(); games], &mut vec![Evaluation::default(); games])?;
+                    Ok::<_, EvaluatorError>(evaluator)
+                };
+                match capture() {
+                    Ok(mut evaluator) => {
+                        captured.send(Ok(()))?;
+                        serving::serve(&mut evaluator, &jobs);
+                    }
+                    Err(error) => captured.send(Err(error.to_string()))?,
+                }
+                Ok(())
+            });
+            let started = ready.recv().unwrap_or_else(|error| Err(error.to_string()));
+            started.map_err(|error| TrainError::Failed(format!("self-play cannot start: {error}")))?;
+        }
+        Ok(ToLanes(to_lanes))
+    }
+
+    fn spawn(&mut self, work: impl FnOnce(&Shared) -> Result<(), EvaluatorError> + Send + 'static) {
+        let shared = self.shared.clone();
+        self.threads.push(thread::spawn(move || {
+            if let Err(error) = work(&shared) {
+                lock(&shared.error).get_or_insert(error);
+            }
+        }));
+    }
+}
+
+impl Drop for SelfPlay {
+    fn drop(&mut self) {
+        self.shared.stop.store(true, Ordering::Relaxed);
+        self.networks = None;
+        for thread in self.threads.drain(..) {
+            // A panic has already printed its message.
+            let _ = thread.join();
+        }
+    }
+}
+
+fn play(shared: &Shared, evaluator: &mut dyn Evaluator, rng: SmallRng) -> Result<(), EvaluatorError> {
+    let mut hall = Hall { keys: &shared.keys, rng, samples: Vec::new(), counts: Counts::default() };
+    let mut games: Vec<Game> = (0..shared.keys.games).map(|_| Game::new(&mut hall)).collect();
+    let mut boards: Vec<Board> = games.iter_mut().map(|game| game.next_leaf(&mut hall)).collect();
+    let mut evaluations = vec![Evaluation::default(); games.len()];
+    let running = || !shared.stop.load(Ordering::Relaxed);
+    while running() {
+        evaluator.evaluate(&boards, &mut evaluations)?;
+        for ((game, board), evaluation) in games.iter_mut().zip(&mut boards).zip(&evaluations) {
+            game.tree.apply(evaluation)?;
+            *board = game.next_leaf(&mut hall);
+        }
+        while !hall.samples.is_empty() && !(shared.sink)(&hall.samples) && running() {}
+        hall.samples.clear();
+
+        let (new, mut total) = (std::mem::take(&mut hall.counts), lock(&shared.counts));
+        total.games += new.games;
+        total.samples += new.samples;
+        total.simulations += new.simulations;
+        total.evaluations += games.len() as u64;
+        total.batches += 1;
+    }
+    Ok(())
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

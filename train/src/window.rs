@@ -1,0 +1,97 @@
+//! The replay window, which also keeps self-play and the learner in step.
+
+use std::{
+    sync::{Condvar, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use rand::{Rng, RngExt};
+
+use crate::{config::Keys, sample::Sample};
+
+/// How long either side waits before it looks at the clock and for errors again.
+const PATIENCE: Duration = Duration::from_millis(20);
+
+/// The newest samples. Each new one earns the learner `reuse` draws. The learner waits when it has none
+/// left, and self-play waits when too many are unspent.
+pub struct Window {
+    ring: Mutex<Ring>,
+    changed: Condvar,
+    capacity: usize,
+    reuse: f64,
+    most_unspent: f64,
+}
+
+struct Ring {
+    samples: Vec<Sample>,
+    oldest: usize,
+    draws: f64,
+}
+
+impl Window {
+    /// An empty window.
+    pub fn new(keys: &Keys) -> Self {
+        let (capacity, reuse) = (keys.replay.window, keys.replay.reuse);
+        let most_unspent = (reuse * capacity as f64 / 8.0).max(2.0 * keys.learner.samples_per_step() as f64);
+        let ring = Mutex::new(Ring { samples: Vec::new(), oldest: 0, draws: 0.0 });
+        Self { ring, changed: Condvar::new(), capacity, reuse, most_unspent }
+    }
+
+    /// Adds samples, unless the learner is still too far behind after a short wait.
+    pub fn offer(&self, samples: &[Sample]) -> bool {
+        let Some(mut ring) = self.when(|ring| ring.draws < self.most_unspent) else { return false };
+        for &sample in samples {
+            if ring.samples.len() < self.capacity {
+                ring.samples.push(sample);
+            } else {
+                let oldest = ring.oldest;
+                (ring.samples[oldest], ring.oldest) =
+                    (sample, if oldest + 1 == self.capacity { 0 } else { oldest + 1 });
+            }
+        }
+        ring.draws += self.reuse * samples.len() as f64;
+        self.changed.notify_all();
+        true
+    }
+
+    /// Fills a batch at random, unless there is still too little new data after a short wait.
+    pub fn draw(&self, batch: &mut [Sample], rng: &mut impl Rng) -> bool {
+        let needed = batch.len() as f64;
+        let Some(mut ring) = self.when(|ring| ring.draws >= needed) else { return false };
+        batch.fill_with(|| ring.samples[rng.random_range(0..ring.samples.len())]);
+        ring.draws -= needed;
+        self.changed.notify_all();
+        true
+    }
+
+    fn when(&self, ready: impl Fn(&Ring) -> bool) -> Option<MutexGuard<'_, Ring>> {
+        let ring = self.ring.lock().unwrap_or_else(PoisonError::into_inner);
+        let waited = self.changed.wait_timeout_while(ring, PATIENCE, |ring| !ready(ring));
+        Some(waited.unwrap_or_else(PoisonError::into_inner).0).filter(|ring| ready(ring))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bytemuck::Zeroable;
+    use rand::{SeedableRng, rngs::SmallRng};
+
+    use super::*;
+
+    #[test]
+    fn it_keeps_the_newest_samples_and_bounds_their_reuse() {
+        let mut keys = Keys::default();
+        (keys.replay.window, keys.replay.reuse, keys.learner.batch) = (8, 2.0, 4);
+        let (window, mut rng) = (Window::new(&keys), SmallRng::seed_from_u64(1));
+        let samples: Vec<_> =
+            (0..20_u8).map(|age| Sample { value: age.into(), ..Sample::zeroed() }).collect();
+        assert!(window.offer(&samples));
+        assert!(!window.offer(&samples));
+        let mut batch = [Sample::zeroed(); 4];
+        for _ in 0..10 {
+            assert!(window.draw(&mut batch, &mut rng));
+            assert!(batch.iter().all(|sample| sample.value >= 12.0));
+        }
+        assert!(!window.draw(&mut batch, &mut rng));
+    }
+}
