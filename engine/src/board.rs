@@ -5,7 +5,7 @@
 
 use std::{
     fmt,
-    ops::{Add, Neg, Sub},
+    ops::{Add, Mul, Neg, Sub},
 };
 
 use crate::{MAX_SEEDS, Move, Moves, PITS, SetupError};
@@ -56,8 +56,9 @@ impl Step {
     /// Turns the margin to come after this step into the one before it, for the side that moved.
     /// The sign changes only when the mover does.
     #[inline]
-    pub fn before<T: From<u8> + Add<Output = T> + Neg<Output = T>>(self, after: T) -> T {
-        T::from(self.gain) + if self.moves_again { after } else { -after }
+    pub fn before<T: From<i8> + Add<Output = T> + Mul<Output = T>>(self, after: T) -> T {
+        // A product, because a branch here would be mispredicted at every level of a search.
+        T::from(self.gain as i8) + after * T::from(2 * i8::from(self.moves_again) - 1)
     }
 
     /// The inverse of [`Step::before`].

@@ -7,7 +7,7 @@ use crate::{Evaluation, Evaluator, SearchError, Stats, cache::Cache, evaluator::
 
 #[derive(Default)]
 pub(crate) struct Leaves {
-    boards: Vec<Board>,
+    pub boards: Vec<Board>,
     places: FxHashMap<Board, usize>,
     raw: Vec<Evaluation>,
     /// After [`Leaves::evaluate`], the evaluation for each place.

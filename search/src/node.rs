@@ -1,7 +1,7 @@
 //! One evaluated board with the statistics and proofs of its moves.
 
 use mancala_engine::{Board, Move, PITS, Step};
-use mancala_solver::Table;
+use wide::{bytemuck::cast, f32x4, i32x4};
 
 use crate::{Params, evaluator::Checked};
 
@@ -24,6 +24,8 @@ pub(crate) struct Node {
     steps: [u8; PITS],
     /// A bit for each move that may still be the best.
     pub open: u8,
+    /// The move that the next descent takes.
+    pub selected: u8,
     /// Whether the arena's log holds this node's earlier state.
     pub logged: bool,
 }
@@ -33,7 +35,12 @@ const _: () = assert!(size_of::<Node>() <= 128);
 impl Node {
     /// `board` must not be finished.
     #[inline]
-    pub fn new(board: Board, evaluation: &Checked, params: &Params, table: Option<&Table>) -> Self {
+    pub fn new(
+        board: Board,
+        evaluation: &Checked,
+        params: &Params,
+        known_margin: impl Fn(Board) -> Option<i32>,
+    ) -> Self {
         let mut node = Self {
             values: [0.0; PITS],
             visits: [0; PITS],
@@ -45,11 +52,12 @@ impl Node {
             uppers: [i8::MIN; PITS],
             steps: [0; PITS],
             open: 0,
+            selected: 0,
             logged: false,
         };
         for mv in board.moves() {
             let (pit, step) = (mv.index(), board.play(mv));
-            let known = step.board.final_margin().or_else(|| table?.probe(step.board));
+            let known = known_margin(step.board);
             let (centre, spread) = known.map_or((0, i32::from(step.board.seeds())), |margin| (margin, 0));
             let (lower, upper) = (step.before(centre) - spread, step.before(centre) + spread);
             (node.lowers[pit], node.uppers[pit]) = (lower as i8, upper as i8);
@@ -57,22 +65,29 @@ impl Node {
             node.values[pit] = node.within_bounds(pit, evaluation.margin - params.first_play_reduction);
         }
         node.close_beaten_moves();
+        node.select(params);
         node
     }
 
-    /// The open move with the highest PUCT score (Silver et al. 2017), the lowest pit on a tie.
+    /// Sets `selected` to the open move with the highest PUCT score (Silver et al. 2017), the lowest pit on
+    /// a tie. Doing this whenever a node changes, not when a descent arrives, lets the levels of a backup
+    /// overlap in the processor, and leaves a descent only pointers to follow.
     #[inline]
-    pub fn select(&self, params: &Params) -> usize {
-        let weight = params.exploration / Checked::ONE * ((self.total_visits + 1) as f32).sqrt();
+    pub fn select(&mut self, params: &Params) {
+        let weight = params.exploration * Checked::ONE.recip() * ((self.total_visits + 1) as f32).sqrt();
         // The offset makes every score positive, and positive floats order as their bits do. With the pit
         // in the lowest bits, one maximum picks the move without a branch.
-        let key = |pit: usize| {
-            let bonus = weight * f32::from(self.priors[pit]) / (self.visits[pit] + 1) as f32;
-            let bits = (self.values[pit] + 128.0 + bonus).to_bits();
-            (bits & !7 | (7 - pit as u32)) * u32::from(self.open >> pit & 1)
+        let keys = |first: usize| {
+            let four = |lane: &dyn Fn(usize) -> i32| i32x4::from_array(std::array::from_fn(|at| lane(first + at)));
+            let priors = four(&|pit| self.priors[pit].into()).round_float();
+            let visits = (four(&|pit| self.visits[pit]) + 1_i32).round_float();
+            let values = f32x4::from_array(std::array::from_fn(|at| self.values[first + at]));
+            let bits: i32x4 = cast(values + 128.0 + priors / visits * weight);
+            let is_open = (i32x4::splat(self.open.into()) & four(&|pit| 1 << pit)).simd_gt(i32x4::ZERO);
+            cast::<_, f32x4>((bits & i32x4::splat(!7) | four(&|pit| 7 - pit as i32)) & is_open)
         };
-        let [a, b, c, d, e, f]: [u32; PITS] = std::array::from_fn(key);
-        7 - (a.max(b).max(c.max(d)).max(e.max(f)) & 7) as usize
+        let [a, b, c, d] = keys(0).fast_max(keys(2)).to_array().map(f32::to_bits);
+        self.selected = 7 - (a.max(b).max(c.max(d)) & 7) as u8;
     }
 
     /// The likeliest move that has no visit yet and is open or exact. The root tries these first, so that
@@ -86,17 +101,23 @@ impl Node {
         self.board.moves().map(Move::index).filter(waits).min_by_key(|&pit| !self.priors[pit])
     }
 
-    /// Adds a simulation's value to a move, and returns it as limited by the move's bounds.
+    /// Adds a simulation's value to a move, and returns it as limited by the move's bounds. The caller must
+    /// select again.
     #[inline]
     pub fn record(&mut self, pit: usize, value: f32) -> f32 {
         let value = self.within_bounds(pit, value);
-        self.total_visits += 1;
-        self.visits[pit] += 1;
+        self.count_visit(pit);
         self.values[pit] += (value - self.values[pit]) / self.visits[pit] as f32;
         value
     }
 
-    /// Narrows a move's bounds, and says whether they changed.
+    #[inline]
+    pub fn count_visit(&mut self, pit: usize) {
+        self.total_visits += 1;
+        self.visits[pit] += 1;
+    }
+
+    /// Narrows a move's bounds, and says whether they changed. The caller must select again.
     #[inline]
     pub fn tighten(&mut self, pit: usize, lower: i32, upper: i32) -> bool {
         let (lower, upper) = (self.lowers[pit].max(lower as i8), self.uppers[pit].min(upper as i8));
@@ -151,6 +172,9 @@ impl Node {
 
     #[inline]
     fn within_bounds(&self, pit: usize, value: f32) -> f32 {
-        value.clamp(f32::from(self.lowers[pit]), f32::from(self.uppers[pit]))
+        // Plain comparisons are one instruction each; `clamp` also checks its bounds.
+        let (lower, upper) = (f32::from(self.lowers[pit]), f32::from(self.uppers[pit]));
+        let value = if value > lower { value } else { lower };
+        if value < upper { value } else { upper }
     }
 }

@@ -74,7 +74,7 @@ impl Search {
             Budget::Simulations(simulations) => (simulations.min(room), None),
             Budget::Time(time) => (room, Some(time)),
         };
-        let trial_nodes = self.width * round.tree.params.descents_per_guess as usize;
+        let trial_nodes = round.tree.params.trial_descents(self.width);
         let mut clock_read = (0, 0);
         while round.stats.simulations < simulations && !round.tree.is_settled() {
             let free_nodes = self.max_nodes.saturating_sub(round.tree.nodes());

@@ -21,13 +21,34 @@ pub struct Params {
     pub first_play_reduction: f32,
     /// How much worse than its move's mean a pending visit counts under [`Batching::VirtualLoss`].
     pub virtual_loss: f32,
-    /// The most throw-away descents for each place in a batch under [`Batching::Exact`].
-    pub descents_per_guess: u32,
+    /// Throw-away descents for each place in a batch under [`Batching::Exact`].
+    pub descents_per_guess: usize,
+    /// The most such descents for one batch. Further ahead they cost more than they foresee.
+    pub most_descents: usize,
+    /// From this width on, evaluations are taken to be cheaper than descents, as they are on a GPU, and
+    /// [`Batching::Exact`] fills its batches with the successors of its guesses.
+    pub filled_width: usize,
+    /// The prior above which it also guesses the moves of a leaf that is already evaluated.
+    pub likely_prior: f32,
 }
 
 impl Default for Params {
     fn default() -> Self {
-        Self { exploration: 4.0, first_play_reduction: 1.5, virtual_loss: 8.0, descents_per_guess: 4 }
+        Self {
+            exploration: 8.0,
+            first_play_reduction: 2.0,
+            virtual_loss: 8.0,
+            descents_per_guess: 4,
+            most_descents: 256,
+            filled_width: 128,
+            likely_prior: 0.1,
+        }
+    }
+}
+
+impl Params {
+    pub(crate) fn trial_descents(&self, width: usize) -> usize {
+        self.descents_per_guess.saturating_mul(width).min(self.most_descents)
     }
 }
 

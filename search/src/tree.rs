@@ -103,6 +103,12 @@ impl Tree {
         })
     }
 
+    /// The margin to come, if the game is over or the table has the board.
+    #[inline]
+    pub(crate) fn known_margin(&self, board: Board) -> Option<i32> {
+        board.final_margin().or_else(|| self.table.as_ref()?.probe(board))
+    }
+
     #[inline]
     pub(crate) fn root(&self) -> Option<&Node> {
         self.arena.nodes.first()
@@ -113,7 +119,7 @@ impl Tree {
     pub(crate) fn descend(&mut self) -> Leaf {
         self.path.clear();
         let Some(root) = self.root() else { return Leaf::New(self.board) };
-        let (mut id, mut pit) = (0, root.untried().unwrap_or_else(|| root.select(&self.params)));
+        let (mut id, mut pit) = (0, root.untried().unwrap_or(root.selected.into()));
         loop {
             self.path.push(Edge { node: id, pit: pit as u8 });
             let node = &self.arena[id];
@@ -124,14 +130,14 @@ impl Tree {
             if id == 0 {
                 return Leaf::New(node.board.play(Move::ALL[pit]).board);
             }
-            pit = self.arena[id].select(&self.params);
+            pit = self.arena[id].selected.into();
         }
     }
 
     /// Adds a node at the end of `path`, and backs up its proofs and value.
     #[inline]
     pub(crate) fn expand(&mut self, board: Board, evaluation: &Checked) {
-        let node = Node::new(board, evaluation, &self.params, self.table.as_deref());
+        let node = Node::new(board, evaluation, &self.params, |next| self.known_margin(next));
         let (lower, upper) = node.bounds();
         let id = self.arena.push(node);
         if let Some(&Edge { node, pit }) = self.path.last() {
@@ -152,6 +158,29 @@ impl Tree {
         for edge in self.path.iter().rev() {
             let (node, pit) = (self.arena.change(edge.node), usize::from(edge.pit));
             value = node.record(pit, node.step(pit).before(value));
+        }
+        self.select_along_path();
+    }
+
+    /// Adds a visit to each move of `path` whose result is `loss` below the move's mean. For trials only.
+    #[inline]
+    pub(crate) fn back_up_pending(&mut self, loss: f32) {
+        for edge in &self.path {
+            let (node, pit) = (self.arena.change(edge.node), usize::from(edge.pit));
+            if loss == 0.0 {
+                node.count_visit(pit);
+            } else {
+                node.record(pit, node.values[pit] - loss);
+            }
+        }
+        self.select_along_path();
+    }
+
+    /// A pass of its own, since reading a vector just after writing one of its lanes stalls the processor.
+    #[inline]
+    fn select_along_path(&mut self) {
+        for edge in &self.path {
+            self.arena.nodes[edge.node as usize].select(&self.params);
         }
     }
 
@@ -175,5 +204,6 @@ impl Tree {
                 root.tighten(mv.index(), bounds.lower, bounds.upper);
             }
         }
+        root.select(&self.params);
     }
 }

@@ -6,6 +6,7 @@ graph. Each mode is timed, and the fastest is reported. The one argument is a fo
 
 import json
 import math
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -23,7 +24,8 @@ SETTINGS: dict[str, Any] = json.loads((FOLDER / "settings.json").read_text())
 KEYS: dict[str, Any] = SETTINGS["learner"]
 DEVICE = torch.device(SETTINGS["device"])
 DTYPE = torch.bfloat16 if SETTINGS["bf16"] else torch.float32
-MODES = ["reduce-overhead", "max-autotune"] if DEVICE.type == "cuda" else ["default"]
+USUAL_MODES = "reduce-overhead,max-autotune" if DEVICE.type == "cuda" else "default"
+MODES = os.environ.get("MANCALA_TORCH_MODES", USUAL_MODES).split(",")
 PITS, COUNTS, SAMPLE_BYTES = 6, 97, 32
 
 FEATURES = torch.tensor(SETTINGS["features"], device=DEVICE, dtype=DTYPE)
@@ -147,11 +149,14 @@ def measure(mode: str) -> dict[str, Any]:
         steps = math.ceil(SETTINGS["seconds_a_run"] / seconds_a_step(steps))
     runs = [seconds_a_step(steps) for _ in range(SETTINGS["repeats"])]
     skips = torch._dynamo.utils.counters["inductor"]["cudagraph_skips"]
-    note = f"PyTorch {torch.__version__}, {mode}" + (", without CUDA graphs" if skips else "")
+    note = f"{mode} {1e3 * np.median(runs):.2f} ms" + (" without CUDA graphs" if skips else "")
     return {"seconds_a_step": runs, "first_losses": first_losses, "note": note}
 
 
 if __name__ == "__main__":
     torch.set_num_threads(SETTINGS["threads"])
     torch.backends.cudnn.benchmark = True
-    print(json.dumps(min(map(measure, MODES), key=lambda outcome: np.median(outcome["seconds_a_step"]))))
+    outcomes = [measure(mode) for mode in MODES]
+    fastest = min(outcomes, key=lambda outcome: float(np.median(outcome["seconds_a_step"])))
+    notes = ", ".join(outcome["note"] for outcome in outcomes)
+    print(json.dumps(fastest | {"note": f"PyTorch {torch.__version__}: {notes}"}))

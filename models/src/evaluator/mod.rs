@@ -7,10 +7,11 @@ use cuda::CudaSession;
 use mancala_engine::{Board, PITS};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 use session::PlainSession;
+use wide::f32x8;
 
 use crate::{
     Architecture, Device, Network, RuntimeError,
-    encoding::{self, BINS},
+    encoding::{self, BINS, CELLS, MASKED, PIT_CELLS},
     onnx::{self, proto::Model},
 };
 
@@ -129,21 +130,31 @@ impl Evaluator for NetworkEvaluator {
 fn encode(architecture: Architecture, boards: &[Board], cells: &mut [i32], seeds: &mut [i32]) {
     for ((board, cells), seeds) in boards.iter().zip(cells.chunks_exact_mut(architecture.cells())).zip(seeds)
     {
-        cells.copy_from_slice(&encoding::cell_rows(board.pits())[..cells.len()]);
+        let rows = encoding::cell_rows(board.pits());
+        // Two copies of fixed sizes are much quicker than one of a size that varies.
+        cells[..PIT_CELLS].copy_from_slice(&rows[..PIT_CELLS]);
+        if cells.len() == CELLS {
+            cells[PIT_CELLS..CELLS].copy_from_slice(&rows[PIT_CELLS..]);
+        }
         *seeds = board.seeds().into();
     }
 }
 
+/// A softmax over the legal moves, in one vector, since a GPU's lane does millions of these a second.
 #[inline]
 fn decode(board: Board, logits: &[f32; PITS], even_margin: f32) -> Evaluation {
-    let highest = board.moves().map(|mv| logits[mv.index()]).fold(f32::MIN, f32::max);
-    let mut priors = [0.0; PITS];
-    for mv in board.moves() {
-        priors[mv.index()] = (logits[mv.index()] - highest).exp();
-    }
-    let scale = priors.iter().sum::<f32>().recip();
+    let pits = board.pits();
+    let masked =
+        |lane: usize| if lane < PITS { logits[lane] + f32::from(pits[lane] == 0) * MASKED } else { MASKED };
+    let logits: [f32; 8] = std::array::from_fn(masked);
+    let highest =
+        logits.into_iter().fold(MASKED, |highest, logit| if logit > highest { logit } else { highest });
+    let odds = (f32x8::from_array(logits) - highest).exp();
+    let priors = (odds / odds.reduce_add()).to_array();
+    // The vector exponential does not pass a NaN on, so the margin carries it.
+    let poison = 0.0 * logits.iter().sum::<f32>();
     Evaluation {
-        priors: priors.map(|prior| prior * scale),
-        margin: even_margin + f32::from(board.seeds() % 2),
+        priors: std::array::from_fn(|pit| priors[pit]),
+        margin: even_margin + f32::from(board.seeds() % 2) + poison,
     }
 }

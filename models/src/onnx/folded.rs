@@ -41,7 +41,11 @@ fn convolve_columns(graph: &mut Builder, input: &str, kernel: &[f32], outputs: u
         }
     }
     let kernel = graph.floats(&[2 * outputs, 1, 3, 2 * inputs], &folded);
-    graph.op_with("NhwcConv", &[input, &kernel], vec![ints("pads", &[0, 1, 0, 1])])
+    graph.op_with(
+        "NhwcConv",
+        &[input, &kernel],
+        vec![ints("kernel_shape", &[1, 3]), ints("pads", &[0, 1, 0, 1])],
+    )
 }
 
 /// Carries the stream and the hidden layer side by side. A block's second layer, its addition and the next

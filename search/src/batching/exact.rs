@@ -2,8 +2,13 @@
 //!
 //! The guesses only fill the cache. However good or bad they are, the tree is the sequential one.
 
+use mancala_engine::{Board, Move};
+
 use super::Round;
-use crate::{SearchError, tree::Leaf};
+use crate::{SearchError, evaluator::Checked, tree::Leaf};
+
+/// Near the end of a budget, a batch is filled no further than this.
+const FILLERS_A_SIMULATION: usize = 16;
 
 impl Round<'_> {
     pub fn exact(&mut self, width: usize, simulations_left: usize) -> Result<(), SearchError> {
@@ -27,11 +32,14 @@ impl Round<'_> {
         Ok(())
     }
 
-    /// Searches on as a trial, and queues the unknown leaves that it meets.
+    /// Searches on as a trial, and queues the unknown leaves that it meets. Those count as average: they add
+    /// a visit to each move that leads to them, and leave its value alone.
     fn guess(&mut self, width: usize, simulations_left: usize) {
+        let params = self.tree.params;
+        let fills = width >= params.filled_width;
         let real_path = self.tree.path.clone();
         self.tree.arena.begin_trial();
-        for _ in 0..simulations_left.min(width * self.tree.params.descents_per_guess as usize) {
+        for _ in 0..params.trial_descents(width).min(simulations_left) {
             if self.leaves.len() >= width {
                 break;
             }
@@ -41,17 +49,44 @@ impl Round<'_> {
                 Leaf::New(board) => {
                     if let Some(evaluation) = self.cache.get(board) {
                         self.tree.expand(board, &evaluation);
+                        let is_likely = |mv: &Move| {
+                            f32::from(evaluation.priors[mv.index()]) > params.likely_prior * Checked::ONE
+                        };
+                        if fills {
+                            self.queue_successors(board, board.moves().filter(is_likely), width);
+                        }
                     } else {
                         self.leaves.add(board);
-                        for edge in &self.tree.path {
-                            let (node, pit) = (self.tree.arena.change(edge.node), usize::from(edge.pit));
-                            node.record(pit, node.values[pit]);
-                        }
+                        self.tree.back_up_pending(0.0);
                     }
                 }
             }
         }
         self.tree.arena.undo_trial();
         self.tree.path = real_path;
+        if fills {
+            self.fill(width.min(FILLERS_A_SIMULATION * simulations_left));
+        }
+    }
+
+    /// No descent can see past an unknown leaf, so the room that is left goes to everything behind them.
+    fn fill(&mut self, width: usize) {
+        let mut next = 0;
+        while let Some(&board) = self.leaves.boards.get(next).filter(|_| self.leaves.len() < width) {
+            self.queue_successors(board, board.moves(), width);
+            next += 1;
+        }
+    }
+
+    #[inline]
+    fn queue_successors(&mut self, board: Board, moves: impl Iterator<Item = Move>, width: usize) {
+        for next in moves.map(|mv| board.play(mv).board) {
+            if self.leaves.len() < width
+                && self.tree.known_margin(next).is_none()
+                && self.cache.get(next).is_none()
+            {
+                self.leaves.add(next);
+            }
+        }
     }
 }

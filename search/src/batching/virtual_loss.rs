@@ -49,11 +49,16 @@ impl Round<'_> {
         self.tree.arena.begin_trial();
         for _ in 0..descents {
             let leaf = self.tree.descend();
-            let visits = self.add_losses();
+            let visits = self
+                .tree
+                .path
+                .last()
+                .map_or(0, |edge| self.tree.arena[edge.node].visits[usize::from(edge.pit)]);
+            self.tree.back_up_pending(self.tree.params.virtual_loss);
             let outcome = match leaf {
                 Leaf::Proven => Outcome::Proven,
                 // A move without a node has no real visits, so an earlier one is from this batch.
-                Leaf::New(_) if visits > 1 => {
+                Leaf::New(_) if visits > 0 => {
                     self.stats.collisions += 1;
                     continue;
                 }
@@ -67,16 +72,5 @@ impl Round<'_> {
             waiting.simulations.push((start..waiting.edges.len(), outcome));
         }
         self.tree.arena.undo_trial();
-    }
-
-    /// Adds a poor result to every move of the latest descent, and returns the visits of the last move.
-    fn add_losses(&mut self) -> i32 {
-        let mut visits = 0;
-        for edge in &self.tree.path {
-            let (node, pit) = (self.tree.arena.change(edge.node), usize::from(edge.pit));
-            node.record(pit, node.values[pit] - self.tree.params.virtual_loss);
-            visits = node.visits[pit];
-        }
-        visits
     }
 }
