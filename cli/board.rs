@@ -11,8 +11,7 @@ pub fn draw(position: Position) -> String {
         row.reverse();
         row
     };
-    let (pit, number): (fn(u8) -> String, fn(u8) -> String) =
-        (|seeds| format!(" ({seeds:>2})"), |number| format!("{number:>4} "));
+    let (pit, number) = (|seeds| format!(" ({seeds:>2})"), |number| format!("{number:>4} "));
     let numbers = Move::ALL.map(Move::number);
     let lines = [
         format!("North{}", cells(backwards(numbers), number)),

@@ -117,11 +117,9 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
             let weights = HumanCount(architecture.weights() as u64);
             note(&format!("training {architecture} ({weights} weights) on {device} in {}; first step after {seconds:.1} s", run.folder.display()));
         }),
-        Event::Progress(progress) if bar.is_hidden() => {
-            if progress.seconds >= logged_at + LOG_SECONDS {
-                note(&describe(progress));
-                logged_at = progress.seconds;
-            }
+        Event::Progress(progress) if bar.is_hidden() && progress.seconds >= logged_at + LOG_SECONDS => {
+            note(&describe(progress));
+            logged_at = progress.seconds;
         }
         Event::Progress(progress) => {
             bar.set_position((1000.0 * progress.seconds / (progress.seconds + progress.seconds_left)) as u64);

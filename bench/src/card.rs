@@ -63,7 +63,6 @@ impl Card {
 /// This process holds a context, so it is among the users. A container may hide it or give it another id.
 fn sharing(users: &[u32], own: u32) -> Sharing {
     match users {
-        [] => Sharing::Unknown,
         [first, rest @ ..] if rest.iter().any(|user| user != first) => Sharing::Shared,
         [only, ..] if *only == own => Sharing::Alone,
         _ => Sharing::Unknown,

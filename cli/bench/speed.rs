@@ -21,7 +21,7 @@ use crate::{
 pub struct TrainArgs {
     #[command(flatten)]
     config: ConfigArgs,
-    /// Batches, each as N or NxPASSES [default: 256x4,1024,4096,16384 on a GPU; smaller on a CPU]
+    /// Batches, each as a size or as size x passes [default: 256x4,1024,4096,16384 on a GPU; smaller on a CPU]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     batch: Vec<Batch>,
     /// Baselines: burn, tch, torch-compile, or none [default: on a GPU, each that can run; on a CPU, burn]

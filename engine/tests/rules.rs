@@ -68,20 +68,20 @@ fn sowing_matches_one_seed_at_a_time_up_to_the_seed_limit() {
     for board in (0..20_000).map(|_| Board::random(rng.random_range(2..=96), &mut rng)).chain([heap]) {
         for mv in board.moves() {
             let pits = board.pits();
-            let mut ring = [&pits[..6], &[0], &pits[6..]].concat();
+            let mut cells = [&pits[..6], &[0], &pits[6..]].concat();
             let mut at = mv.index();
-            for _ in 0..std::mem::take(&mut ring[at]) {
+            for _ in 0..std::mem::take(&mut cells[at]) {
                 at = (at + 1) % 13;
-                ring[at] += 1;
+                cells[at] += 1;
             }
-            if at < 6 && ring[at] == 1 && ring[12 - at] > 0 {
-                ring[6] += std::mem::take(&mut ring[at]) + std::mem::take(&mut ring[12 - at]);
+            if at < 6 && cells[at] == 1 && cells[12 - at] > 0 {
+                cells[6] += std::mem::take(&mut cells[at]) + std::mem::take(&mut cells[12 - at]);
             }
-            let rows = if at == 6 { [&ring[..6], &ring[7..]] } else { [&ring[7..], &ring[..6]] };
+            let rows = if at == 6 { [&cells[..6], &cells[7..]] } else { [&cells[7..], &cells[..6]] };
             let step = board.play(mv);
             assert_eq!(
                 (step.board.pits().to_vec(), step.gain, step.moves_again),
-                (rows.concat(), ring[6], at == 6)
+                (rows.concat(), cells[6], at == 6)
             );
             assert_eq!(step.after(step.before(7)), 7);
         }

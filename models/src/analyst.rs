@@ -43,7 +43,7 @@ impl AnalystSettings {
             (false, ..2000) => 8,
             (false, _) => 32,
             (true, ..2000) => 128,
-            (true, _) => 512,
+            (true, _) => 256,
         };
         Self { budget, search, threads: 1, solver: None }
     }

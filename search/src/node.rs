@@ -78,7 +78,8 @@ impl Node {
         // The offset makes every score positive, and positive floats order as their bits do. With the pit
         // in the lowest bits, one maximum picks the move without a branch.
         let keys = |first: usize| {
-            let four = |lane: &dyn Fn(usize) -> i32| i32x4::from_array(std::array::from_fn(|at| lane(first + at)));
+            let four =
+                |lane: &dyn Fn(usize) -> i32| i32x4::from_array(std::array::from_fn(|at| lane(first + at)));
             let priors = four(&|pit| self.priors[pit].into()).round_float();
             let visits = (four(&|pit| self.visits[pit]) + 1_i32).round_float();
             let values = f32x4::from_array(std::array::from_fn(|at| self.values[first + at]));

@@ -8,7 +8,10 @@ use crate::{Bounds, entry::Key, memory, order, rank::rank, team::Team};
 
 /// The [`MoveOrder`](crate::MoveOrder) is asked about boards with at least this many seeds beyond the
 /// table. Closer to it, a guess costs more than it saves.
-const GUESS_FROM_SEEDS: u8 = 3;
+const GUESS_FROM_SEEDS: u8 = 10;
+/// What one unit of a guess's score adds to the built-in priority. It only nudges, since the best move is
+/// seldom the one that is cheapest to prove good enough.
+const GUESS_WEIGHT: f32 = 15.0;
 
 #[derive(Clone, Copy)]
 pub struct Child {
@@ -86,11 +89,9 @@ impl<'a> Expander<'a> {
         let order = self.team.order.as_ref().filter(|_| board.seeds() >= self.guess_from);
         let guess = order.map(|order| order.guess(board));
         for child in children.iter_mut().flatten() {
-            child.priority = match &guess {
-                _ if hint == Some(child.mv) => i32::MAX,
-                Some(guess) => guess.priority(child.mv),
-                None => order::priority(child.mv, child.step),
-            };
+            let nudge = guess.map_or(0, |guess| (GUESS_WEIGHT * guess.scores[child.mv.index()]) as i16);
+            let priority = order::priority(child.mv, child.step) + i32::from(nudge);
+            child.priority = if hint == Some(child.mv) { i32::MAX } else { priority };
         }
         children.sort_unstable_by_key(|child| child.map_or(0, |child| !child.priority));
     }

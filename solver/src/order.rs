@@ -2,7 +2,7 @@
 
 use mancala_engine::{Board, Move, PITS, Step};
 
-/// A source of better guesses than the built-in ones, such as a small network.
+/// A second opinion beside the built-in order, such as a small network.
 pub trait MoveOrder: Send + Sync {
     /// Guesses at an unfinished board. Any values are safe, NaN included.
     fn guess(&self, board: Board) -> Guess;
@@ -11,7 +11,7 @@ pub trait MoveOrder: Send + Sync {
 /// A [`MoveOrder`]'s opinion of a board.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Guess {
-    /// By [`Move::index`]: moves with higher scores are tried earlier. Illegal ones are ignored.
+    /// By [`Move::index`]: a logit for each move being the best. Illegal ones are ignored.
     pub scores: [f32; PITS],
     /// The expected margin to come.
     pub margin: f32,

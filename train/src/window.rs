@@ -55,10 +55,10 @@ impl Window {
     }
 
     /// Fills a batch at random, unless there is still too little new data after a short wait.
-    pub fn draw(&self, batch: &mut [Sample], rng: &mut impl Rng) -> bool {
+    pub fn draw(&self, batch: &mut [Sample], random: &mut impl Rng) -> bool {
         let needed = batch.len() as f64;
         let Some(mut ring) = self.when(|ring| ring.draws >= needed) else { return false };
-        batch.fill_with(|| ring.samples[rng.random_range(0..ring.samples.len())]);
+        batch.fill_with(|| ring.samples[random.random_range(0..ring.samples.len())]);
         ring.draws -= needed;
         self.changed.notify_all();
         true

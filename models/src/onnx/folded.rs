@@ -13,9 +13,8 @@ use crate::{
 const LARGEST_MERGED_BATCH: usize = 4096;
 
 pub fn logits(graph: &mut Builder, network: &Network, features: &str, max_batch: usize) -> String {
-    let limit = std::env::var("X_MERGE").map_or(LARGEST_MERGED_BATCH, |v| v.parse().unwrap());
     match network.architecture.trunk() {
-        Trunk::Dense if max_batch <= limit => merged(graph, network, features),
+        Trunk::Dense if max_batch <= LARGEST_MERGED_BATCH => merged(graph, network, features),
         Trunk::Dense => plain::logits(graph, network, features),
         Trunk::Conv => {
             let width = network.architecture.width();
@@ -73,11 +72,26 @@ fn product(left: &[f32], right: &[f32], columns: usize) -> Vec<f32> {
     let inner = right.len() / columns;
     let rows = left.len() / inner;
     let mut result = vec![0.0; rows * columns];
-    let (k, n) = (inner as isize, columns as isize);
+    let (left_stride, stride) = (inner as isize, columns as isize);
     // SAFETY: the three sizes come from the slices' own lengths, and the strides are row-major.
     unsafe {
-        let (a, b, c) = (left.as_ptr(), right.as_ptr(), result.as_mut_ptr());
-        matrixmultiply::sgemm(rows, inner, columns, 1.0, a, k, 1, b, n, 1, 0.0, c, n, 1);
+        let (left, right, result) = (left.as_ptr(), right.as_ptr(), result.as_mut_ptr());
+        matrixmultiply::sgemm(
+            rows,
+            inner,
+            columns,
+            1.0,
+            left,
+            left_stride,
+            1,
+            right,
+            stride,
+            1,
+            0.0,
+            result,
+            stride,
+            1,
+        );
     }
     result
 }

@@ -23,7 +23,7 @@ use serving::{Following, Newest, ToLanes};
 use crate::{TrainError, config::SelfPlayKeys, sample::Sample};
 
 /// Enough to keep a GPU busy while some lanes work on the host.
-const LANES: usize = 3;
+const LANES: usize = 4;
 
 /// What self-play has done.
 #[derive(Clone, Copy, Debug, Default)]

@@ -73,12 +73,12 @@ impl Tuned {
                 })
             })?
         };
-        let stage = |_| {
+        let new_stage = |_| {
             // SAFETY: a step writes all of a stage that the kernels read.
             let memory = unsafe { gpu.context.alloc_pinned_with_flags(buffers.upload.bytes.len(), 0) }?;
             Ok((memory, gpu.context.new_event(Some(CUevent_flags::CU_EVENT_BLOCKING_SYNC))?))
         };
-        let stages = (0..STAGES).map(stage).collect::<Result<_, TrainError>>()?;
+        let stages = (0..STAGES).map(new_stage).collect::<Result<_, TrainError>>()?;
         Ok(Self { graph, stages, buffers, state, stream, _libraries: (blas, module) })
     }
 }

@@ -1,0 +1,81 @@
+use std::fs;
+
+use crate::{START, mancala, parse, refused};
+
+#[test]
+fn positions_and_moves() {
+    refused(&mut mancala("analyse 4,4,4,4,4/0/4,4,4,4,4,4/0 s"), 2, "South's row has 5 numbers, but needs 6");
+    refused(mancala("solve").arg("4,4\n4,x s"), 2, "\"x\" is not a number");
+    refused(
+        &mut mancala("replay 3 3"),
+        2,
+        "move 2 of the list: pit 3 is empty; South can play 1, 2, 4, 5 or 6",
+    );
+    refused(&mut mancala("replay 7"), 2, "\"7\" is not a move");
+    refused(mancala("replay 6 1 --from").arg("0,0,0,0,0,1/22/1,1,1,0,0,0/22 s"), 2, "the game is over");
+    refused(&mut mancala("perft 2 --seeds-per-pit 9"), 2, "3 to 6 seeds a pit, not 9");
+    refused(&mut mancala("solve --table-seeds 60"), 2, "a table of 60 seeds needs");
+    refused(mancala("solve - --no-table").write_stdin("4".repeat(5000)), 2, "longer than 4096 bytes");
+}
+
+#[test]
+fn a_bad_line_is_named_and_the_others_are_answered() {
+    let mut command = mancala("analyse - --sims 0 --json");
+    command.write_stdin([START.as_bytes(), b"\n\n4,4 \xff\n", START.as_bytes()].concat());
+    refused(&mut command, 2, "line 3: bad position");
+    assert_eq!(parse(&String::from_utf8(command.output().unwrap().stdout).unwrap()).len(), 2);
+}
+
+#[test]
+fn network_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let whole = include_bytes!("../../models/networks/ordering.safetensors");
+    let edited = |from: &str, to: &str| {
+        let at = whole.windows(from.len()).position(|window| window == from.as_bytes()).unwrap();
+        [&whole[..at], to.as_bytes(), &whole[at + from.len()..]].concat()
+    };
+    for (bytes, cause) in [
+        (vec![], "cut off"),
+        (whole[..100].to_vec(), "cut off"),
+        (whole[..whole.len() - 1].to_vec(), "cut off"),
+        (b"This is a letter, not a network.".to_vec(), "not a Mancala network"),
+        (edited("mancala-network", "another-program"), "another program's tensors"),
+        (edited("\"version\":\"1\"", "\"version\":\"2\""), "version 2, which needs a newer release"),
+        (edited("\"blocks\":\"2\"", "\"blocks\":\"3\""), "no tensor \"trunk\" of shape"),
+        (edited("kalah", "chess"), "rules as \"chess\""),
+        ([&whole[..whole.len() - 2], &[0xff; 2]].concat(), "NaN"),
+    ] {
+        fs::write(folder.path().join("n"), bytes).unwrap();
+        refused(mancala("analyse --sims 0 --model n").current_dir(&folder), 2, cause);
+    }
+    refused(
+        mancala("play --model absent").current_dir(&folder),
+        2,
+        "cannot use the network absent: No such file",
+    );
+    refused(mancala("export default out.txt").current_dir(&folder), 2, "must end in .onnx or .safetensors");
+    refused(&mut mancala("solve --ordering default"), 2, "must be dense, of width 32");
+}
+
+#[test]
+fn cuda_never_falls_back_quietly() {
+    refused(&mut mancala("analyse --sims 0 --device cuda"), 1, "CUDA cannot be used: ");
+    let notes = mancala("analyse --sims 0").assert().success().get_output().stderr.clone();
+    assert!(String::from_utf8(notes).unwrap().contains("device: cpu, because "));
+}
+
+#[test]
+fn a_runtime_that_cannot_be_had_says_what_to_do() {
+    let folder = tempfile::tempdir().unwrap();
+    refused(
+        mancala("analyse --sims 0").env("ORT_DYLIB_PATH", folder.path().join("absent")),
+        1,
+        "point ORT_DYLIB_PATH at",
+    );
+    let mut without_python = mancala("analyse --sims 0");
+    without_python
+        .env_remove("ORT_DYLIB_PATH")
+        .env("MANCALA_CACHE", folder.path())
+        .env("PATH", folder.path());
+    refused(&mut without_python, 1, "install Python 3.11 or later");
+}

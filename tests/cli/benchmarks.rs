@@ -1,0 +1,88 @@
+use std::fs;
+
+use crate::{SOLVED, json, mancala, refused, stdout};
+
+#[test]
+fn the_search_sweep_checks_promises_scores_moves_and_draws_plots() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("solved"), SOLVED.lines().take(10).collect::<Vec<_>>().join("\r\n"))
+        .unwrap();
+    let sweep = "bench search --width 1,16 --sims 40 --repeats 1 --solved solved --time 0.001 --out out";
+    let rows = json(mancala(sweep).current_dir(&folder));
+    let summary: Vec<String> = rows
+        .iter()
+        .map(|row| format!("{} {} {}", row["batching"], row["width"], row["same_as_sequential"]))
+        .collect();
+    assert_eq!(
+        summary,
+        [
+            r#""sequential" 1 true"#,
+            r#""virtual-loss" 1 true"#,
+            r#""virtual-loss" 16 false"#,
+            r#""exact" 1 true"#,
+            r#""exact" 16 true"#
+        ]
+    );
+    for row in &rows {
+        assert_eq!(
+            (row["simulations"].as_u64(), row["provider"].as_str()),
+            (Some(40), Some("CPUExecutionProvider"))
+        );
+        for field in
+            ["nodes", "pv_depth", "simulations_per_second", "outcome_kept", "outcome_kept_equal_time"]
+        {
+            assert!(row[field].as_f64() > Some(0.0), "{field} of {row}");
+        }
+    }
+    assert!(rows[2]["collisions"].as_u64() > Some(0) && rows[4]["collisions"] == 0);
+    assert!(
+        fs::read_to_string(folder.path().join("out/search-pv-depth.svg")).unwrap().contains("virtual-loss")
+    );
+    assert!(
+        fs::read_to_string(folder.path().join("out/search.json"))
+            .unwrap()
+            .contains("Recommended: --batching")
+    );
+    refused(
+        mancala("bench search --positions solved").current_dir(&folder),
+        2,
+        "solved: line 1: bad position",
+    );
+}
+
+#[test]
+fn the_solver_benchmark_reports_both_orderings() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("positions"), "3,3,3,3,3,3/0/3,3,3,3,3,3/0 s").unwrap();
+    let rows =
+        json(mancala("bench solve --positions positions --table-seeds 14 --repeats 1").current_dir(&folder));
+    assert!(
+        rows.len() == 2
+            && rows
+                .iter()
+                .all(|row| row["margin"] == 2 && row["best"] == 5 && row["nodes"].as_u64() > Some(0))
+    );
+}
+
+#[test]
+fn a_table_closes_with_a_recommendation() {
+    let table = stdout(&mut mancala("bench search --no-network --sims 1200 --batching exact --width 8"));
+    assert!(table.contains(" 1,200 ") && table.trim_end().ends_with("at 1200 simulations."), "{table}");
+}
+
+#[cfg(feature = "train")]
+#[test]
+fn the_speed_benchmarks_run_beside_their_baselines() {
+    for (arguments, engines) in [
+        ("train quick --batch 32x2", &["mancala", "burn"][..]),
+        ("infer quick --batch 32", &["stock-ort", "mancala"]),
+        ("selfplay quick --batch 32 --threads 1", &["inference", "selfplay"]),
+    ] {
+        let rows = json(&mut mancala(&format!("bench {arguments}")));
+        assert_eq!(rows.iter().map(|row| row["engine"].as_str().unwrap()).collect::<Vec<_>>(), engines);
+        assert!(rows.iter().all(|row| row["batch"] == 32
+            && row["device"] == "cpu"
+            && row["positions_per_second"].as_f64() > Some(0.0)));
+    }
+    refused(&mut mancala("bench train quick --against jax"), 2, "unknown baseline \"jax\"");
+}

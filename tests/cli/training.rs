@@ -1,0 +1,94 @@
+use std::fs;
+
+use crate::{json, mancala, outcomes_kept, parse, refused, stdout};
+
+const TINY: &str = "train quick --set network.width=32 --set network.blocks=1 --set learner.batch=256 --set selfplay.games=32";
+
+#[test]
+fn a_run_learns_saves_and_goes_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str| {
+        let mut command = mancala(arguments);
+        command.current_dir(&folder);
+        command
+    };
+    assert!(
+        stdout(&mut run(&format!("{TINY} --seconds 1")))
+            .contains("play --model runs/quick/network.safetensors")
+    );
+    // The run is extended until it has had enough steps, so that the test does not depend on speed.
+    let (mut steps, mut seconds) = (0, 1.0);
+    while steps < 1500 {
+        let end = &json(&mut run(&format!("{TINY} --out runs/quick --seconds {}", seconds + 4.0)))[0];
+        assert!(end["steps"].as_u64() > Some(steps));
+        (steps, seconds) = (end["steps"].as_u64().unwrap(), end["seconds"].as_f64().unwrap());
+    }
+    assert!(outcomes_kept(&mut run("analyse - --sims 0 --model runs/quick")) > 0.7);
+    let metrics = parse(&fs::read_to_string(folder.path().join("runs/quick/metrics.jsonl")).unwrap());
+    assert!(
+        metrics.is_sorted_by_key(|line| line["steps"].as_u64())
+            && metrics.iter().all(|line| line["version"] == 1)
+    );
+    assert!((2..=3).contains(&fs::read_dir(folder.path().join("runs/quick/checkpoints")).unwrap().count()));
+
+    stdout(&mut run(&format!("{TINY} --seconds 0.1 --init runs/quick --set learner.learning_rate=1e-6")));
+    assert!(outcomes_kept(&mut run("analyse - --sims 0 --model runs/quick-2")) > 0.7);
+
+    refused(&mut run(&format!("{TINY} --out runs/quick --seconds 1")), 2, "raise --seconds");
+    refused(&mut run(&format!("{TINY} --out runs/quick --init runs/quick-2")), 2, "drop --init");
+    refused(&mut run("train quick --out runs/quick"), 2, "this run has network.blocks = 1");
+    refused(&mut run("train quick --init runs/quick"), 2, "the starting network is dense 1×32");
+    refused(&mut run("train quick --out runs"), 2, "is not a run's folder");
+}
+
+#[test]
+fn a_bad_config_is_refused_by_name_before_any_work() {
+    let folder = tempfile::tempdir().unwrap();
+    for (text, cause) in [
+        (
+            "\u{feff}seconds = 5\r\n[selfplay]\r\nsimulatons = 3",
+            "line 3: unknown key `selfplay.simulatons`; did you mean `selfplay.simulations`?",
+        ),
+        ("batch = 64", "did you mean `learner.batch`?"),
+        ("[learner]\nbatch = -1", "line 2: learner.batch: "),
+        ("[learner]\nbatch = 0", "learner.batch must be from 1 to 65536, not 0"),
+        ("[learner]\nlearning_rate = nan", "learner.learning_rate must be"),
+        ("[learner]\noptimizer = 'sgd'", "learner.optimizer: unknown variant `sgd`"),
+        ("[network]\nwidth = 100", "network.width must be a multiple of 8"),
+        ("[replay]\nwindow = 10", "replay.window must be from 1024"),
+        ("[selfplay]\nseeds_per_pit = [9]", "selfplay.seeds_per_pit"),
+        ("[selfplay]\nteacher = 'absent'", "selfplay.teacher"),
+        ("version = 2", "needs a newer release"),
+        ("seconds = ", "line 1: "),
+    ] {
+        fs::write(folder.path().join("c.toml"), text).unwrap();
+        refused(mancala("train c.toml").current_dir(&folder), 2, cause);
+    }
+    refused(
+        mancala("train quick --set learner.bach=3").current_dir(&folder),
+        2,
+        "did you mean `learner.batch`?",
+    );
+    refused(mancala("train quick --set batch").current_dir(&folder), 2, "key=value");
+    refused(mancala("train absent.toml").current_dir(&folder), 2, "the presets are quick, gpu");
+    assert!(!folder.path().join("runs").exists());
+}
+
+#[test]
+fn presets_spell_out_every_key_and_quick_has_the_defaults() {
+    use mancala_train::Config;
+    let defaults = Config::parse("", &[]).unwrap();
+    assert_eq!(Config::parse(include_str!("../../configs/quick.toml"), &[]).unwrap(), defaults);
+    let keys = |text: &str| {
+        text.lines()
+            .filter(|line| !line.starts_with('#'))
+            .filter_map(|line| Some(line.split_once(" = ")?.0.to_owned()))
+            .collect::<Vec<_>>()
+    };
+    for preset in ["quick", "gpu", "gpu-conv", "ordering"] {
+        let text = fs::read_to_string(format!("configs/{preset}.toml")).unwrap();
+        let config = Config::parse(&text, &["Learner.Optimizer = AdamW".into()]).unwrap();
+        assert_eq!(Config::parse(&config.to_string(), &[]).unwrap(), config);
+        assert_eq!(keys(&text), keys(&defaults.to_string()));
+    }
+}
