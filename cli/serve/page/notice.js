@@ -1,0 +1,43 @@
+// The banner for things that went wrong.
+
+import { Refusal } from "./api.js";
+import { element, onClick } from "./dom.js";
+
+const banner = element("notice");
+/** @type {(() => unknown) | undefined} */
+let tryAgain;
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/**
+ * @param {string} message
+ * @param {() => unknown} [retry]
+ */
+export function showNotice(message, retry) {
+  tryAgain = retry;
+  banner.hidden = false;
+  element("notice-text").textContent = message;
+  element("retry").hidden = !retry;
+}
+
+/**
+ * @param {unknown} error
+ * @param {() => unknown} retry Offered unless it would fail in the same way.
+ */
+export function showError(error, retry) {
+  if (error instanceof Refusal) showNotice(`The server refused that: ${error.message}`);
+  else showNotice(messageOf(error), retry);
+}
+
+export function hideNotice() {
+  banner.hidden = true;
+}
+
+export const isNoticeShown = () => !banner.hidden;
+
+onClick("dismiss", hideNotice);
+onClick("retry", () => {
+  hideNotice();
+  tryAgain?.();
+});

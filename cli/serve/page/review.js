@@ -1,0 +1,118 @@
+// The review of a game: where it turned, and what would have been better.
+
+/** @import { Session } from "./session.js" */
+/** @import { Note, Review, Side, Verdict } from "./types.js" */
+import * as api from "./api.js";
+import { element, make, markCurrent, write } from "./dom.js";
+import { Graph } from "./graph.js";
+import { Search } from "./search.js";
+import { announce } from "./status.js";
+import { SIDE_NAMES, counted, opposite, playerOf, signed } from "./words.js";
+
+const SECONDS_A_MOVE = 0.15;
+
+/** @param {Verdict} verdict */
+const costOf = ({ cost, proven }) => `${proven ? "" : "about "}${counted(Math.round(cost), "seed")}`;
+
+export class Reviewer {
+  /** @type {{review: Review, side: Side} | null} */
+  #drawn = null;
+  /** @type {Search<Review>} */
+  #search;
+  #graph;
+  #session;
+
+  /** @param {Session} session */
+  constructor(session) {
+    this.#session = session;
+    this.#search = new Search(session);
+    this.#graph = new Graph((at) => session.goTo(at));
+    session.watch(() => this.#draw());
+  }
+
+  /** @returns {Note[]} */
+  get notes() {
+    const verdict = this.#review?.moves[this.#session.state.at];
+    if (!verdict) return [];
+    const { move, best, cost, proven, mistake } = verdict;
+    if (!mistake) return [{ move, title: "Played", detail: "", spoken: "played next", tone: "plain" }];
+    const spoken = `played next, which cost ${costOf(verdict)}`;
+    return [
+      { move, title: "Played", detail: signed(-Math.round(cost), true) + (proven ? " ✓" : ""), spoken, tone: "bad" },
+      { move: best, title: "Better", detail: "", spoken: "the better move", tone: "best" },
+    ];
+  }
+
+  get #isWanted() {
+    return this.#session.state.mode === "review" && this.#session.state.moves.length > 0;
+  }
+
+  get #review() {
+    return this.#isWanted ? this.#search.answer : null;
+  }
+
+  #draw() {
+    const { state, info } = this.#session;
+    const { rules, from, moves, side, at } = state;
+    const seconds = Math.min(info.limits.seconds, 1 + SECONDS_A_MOVE * moves.length);
+    if (this.#isWanted) {
+      this.#search.ask(JSON.stringify([rules, from, moves]), async function* (signal) {
+        yield await api.review({ rules, from, moves }, seconds, signal);
+      });
+    } else {
+      this.#search.stop();
+    }
+    const [review, summary] = [this.#review, element("review-summary")];
+    element("findings").hidden = !review;
+    summary.setAttribute("aria-busy", String(this.#search.running));
+    write(summary, this.#summarise());
+    if (!review) return;
+    if (review !== this.#drawn?.review || side !== this.#drawn.side) {
+      this.#drawn = { review, side };
+      this.#graph.draw(review, side);
+      const mistakes = review.moves.filter(({ mistake }) => mistake);
+      element("mistakes").replaceChildren(...mistakes.map((verdict) => this.#describe(verdict)));
+      announce(this.#summarise());
+    }
+    this.#graph.point(at);
+    markCurrent(
+      element("mistakes").querySelectorAll("button"),
+      (button) => Number(button.getAttribute("value")) === at,
+    );
+  }
+
+  #summarise() {
+    const review = this.#review;
+    if (!this.#isWanted) return "There is nothing to review yet. Play some moves, or load a game.";
+    if (!review) return this.#search.running ? "Going through the game…" : "The review did not finish.";
+    const { side } = this.#session.state;
+    const tallies = [side, opposite(side)].map((player) => {
+      const count = review.moves.filter(({ mistake, mover }) => mistake && mover === player).length;
+      return `${this.#nameOf(player)} made ${count ? counted(count, "mistake") : "no mistakes"}.`;
+    });
+    return tallies.join(" ");
+  }
+
+  /** @param {Side} side */
+  #nameOf(side) {
+    return playerOf(this.#session, side) ?? SIDE_NAMES[side];
+  }
+
+  /** @param {Verdict} verdict */
+  #describe(verdict) {
+    const { number, mover, move, best, before, after } = verdict;
+    const turned = before === after ? "" : `, and turned a ${before} into a ${after}`;
+    const button = make(
+      "button",
+      mover,
+      make("b", "", `Move ${number}: ${this.#nameOf(mover)} played ${move}; ${best} was better`),
+      make("small", "", `It cost ${costOf(verdict)}${turned}.`),
+    );
+    button.value = String(number - 1);
+    button.addEventListener("click", () => {
+      this.#session.goTo(number - 1);
+      element("board").scrollIntoView({ block: "nearest" });
+    });
+    return make("li", "", button);
+  }
+}

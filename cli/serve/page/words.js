@@ -1,0 +1,54 @@
+// How sides, seeds and margins are put into words.
+
+/** @import { Session } from "./session.js" */
+/** @import { Side } from "./types.js" */
+
+export const SIDE_NAMES = { south: "South", north: "North" };
+
+/** @type {(side: Side) => Side} */
+export const opposite = (side) => (side === "south" ? "north" : "south");
+
+/** @type {(count: number, noun: string) => string} */
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {number} chance */
+export const percent = (chance) => `${Math.round(100 * chance)}%`;
+
+/** @param {number[]} moves */
+export const inTurn = (moves) => moves.join(", then ");
+
+/**
+ * An estimate keeps a decimal, so that it never looks exact.
+ * @param {number} margin
+ * @param {boolean} proven
+ */
+export function signed(margin, proven) {
+  const size = Math.abs(margin).toFixed(proven ? 0 : 1);
+  if (Number(size) === 0) return size;
+  return (margin > 0 ? "+" : "−") + size;
+}
+
+/**
+ * Who plays a side, or null where it goes by its own name.
+ * @param {Session} session
+ * @param {Side} side
+ */
+export function playerOf({ state, info }, side) {
+  if (state.mode === "follow") return side === state.side ? "You" : "Opponent";
+  if (state.twoPeople || state.mode === "analyse" || state.mode === "setup") return null;
+  if (side === state.side) return "You";
+  return state.mode === "play" ? (info.levels.find(({ level }) => level === state.level)?.name ?? null) : null;
+}
+
+/**
+ * @param {Side} side
+ * @param {number} margin For that side.
+ * @param {boolean} proven
+ */
+export function forecast(side, margin, proven) {
+  const [leader, size] = [SIDE_NAMES[margin > 0 ? side : opposite(side)], Math.abs(margin)];
+  if (proven) return size === 0 ? "With best play it is a draw." : `With best play ${leader} wins by ${size}.`;
+  return size < 0.5
+    ? "The game looks level."
+    : `${leader} should end about ${counted(Math.round(size), "seed")} ahead.`;
+}
