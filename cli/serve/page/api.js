@@ -9,6 +9,9 @@ const WAITS_WHEN_BUSY = [200, 400, 800, 1600, 3000, 3000, 3000];
 /** The request itself was at fault, so sending it again will not help. */
 export class Refusal extends Error {}
 
+/** The server is gone or in trouble, so the same request may work later. */
+export class Outage extends Error {}
+
 /**
  * @param {string} name
  * @param {object} [body]
@@ -21,7 +24,7 @@ async function send(name, body, signal) {
     return { status: response.status, answer: await response.json() };
   } catch (cause) {
     signal?.throwIfAborted();
-    throw new Error("The server is not answering. Your game is safe: start “mancala serve” again.", { cause });
+    throw new Outage("The server is not answering. Your game is safe: start “mancala serve” again.", { cause });
   }
 }
 
@@ -36,7 +39,7 @@ async function call(name, body, signal) {
     signal?.throwIfAborted();
     if (status === 200) return answer;
     if (status < 500) throw new Refusal(answer.error);
-    if (status !== 503 || tries === WAITS_WHEN_BUSY.length) throw new Error(`The server says: ${answer.error}`);
+    if (status !== 503 || tries === WAITS_WHEN_BUSY.length) throw new Outage(`The server says: ${answer.error}`);
     await pause(WAITS_WHEN_BUSY[tries], signal);
   }
 }

@@ -10,8 +10,8 @@ export const CELLS = Array.from({ length: 2 * (PITS + 1) }, (_, cell) => cell);
 
 /** An upright board is short of height and has width to spare, so its hollows are oval. */
 const UPRIGHT_STRETCH = 1.2;
-const SEED_SPACING = 0.2;
-const RIM = 0.14;
+const SEED_SPACING = 0.19;
+const RIM = 0.125;
 
 /** @type {(cell: number) => Side} */
 export const ownerOf = (cell) => (cell <= PITS ? "south" : "north");
@@ -67,8 +67,8 @@ export function* restingPlaces(cell, view) {
   /** @type {(spot: Point) => number} */
   const slope = (spot) => Math.hypot(spot.x / width, spot.y / height);
   for (;;) {
-    const lowest = { x: (random() - 0.5) * 0.2, y: (random() - 0.5) * 0.2 };
-    const spots = Array.from({ length: 300 }, () => ({ x: (random() - 0.5) * width, y: (random() - 0.5) * height }));
+    const lowest = { x: (random() - 0.5) * 0.12, y: (random() - 0.5) * 0.12 };
+    const spots = Array.from({ length: 600 }, () => ({ x: (random() - 0.5) * width, y: (random() - 0.5) * height }));
     let free = [lowest, ...spots.filter(isInside).sort((a, b) => slope(a) - slope(b))];
     while (free.length > 0) {
       const [taken] = free;

@@ -60,7 +60,7 @@ export class Graph {
     const mistakes = moves
       .filter(({ mistake }) => mistake)
       .map(({ number }) => shape("circle", { cx: this.#x(number - 1), cy: heights[number - 1], r: 3.5 }));
-    this.#root.replaceChildren(...scale, ...halves, shape("polyline", { points }), this.#cursor, ...mistakes);
+    this.#root.replaceChildren(...scale, ...halves, this.#cursor, shape("polyline", { points }), ...mistakes);
   }
 
   /** @param {number} at */

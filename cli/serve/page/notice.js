@@ -1,6 +1,6 @@
 // The banner for things that went wrong.
 
-import { Refusal } from "./api.js";
+import { Outage, Refusal } from "./api.js";
 import { element, onClick } from "./dom.js";
 
 const banner = element("notice");
@@ -28,6 +28,8 @@ export function showNotice(message, retry) {
 export function showError(error, retry) {
   if (error instanceof Refusal) showNotice(`The server refused that: ${error.message}`);
   else showNotice(messageOf(error), retry);
+  // Anything else is a fault in the page, and belongs in the console too.
+  if (!(error instanceof Refusal || error instanceof Outage)) reportError(error);
 }
 
 export function hideNotice() {

@@ -23,7 +23,7 @@ export async function findOpening(info) {
       return { ...(await withGame(read())), complaint };
     } catch (error) {
       if (!(error instanceof api.Refusal)) throw error;
-      complaint ??= `${failure}: ${error.message}.`;
+      complaint ??= `${failure} (${error.message}).`;
     }
   }
   return { ...(await withGame(FIRST_VISIT)), complaint };

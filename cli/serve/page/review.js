@@ -3,7 +3,7 @@
 /** @import { Session } from "./session.js" */
 /** @import { Note, Review, Side, Verdict } from "./types.js" */
 import * as api from "./api.js";
-import { element, make, markCurrent, write } from "./dom.js";
+import { element, find, make, markCurrent, write } from "./dom.js";
 import { Graph } from "./graph.js";
 import { Search } from "./search.js";
 import { announce } from "./status.js";
@@ -57,6 +57,8 @@ export class Reviewer {
     const seconds = Math.min(info.limits.seconds, 1 + SECONDS_A_MOVE * moves.length);
     if (this.#isWanted) {
       this.#search.ask(JSON.stringify([rules, from, moves]), async function* (signal) {
+        // On a phone the review lies below the board, where it would be missed.
+        element("review-summary").scrollIntoView({ block: "nearest" });
         yield await api.review({ rules, from, moves }, seconds, signal);
       });
     } else {
@@ -73,6 +75,7 @@ export class Reviewer {
       const mistakes = review.moves.filter(({ mistake }) => mistake);
       element("mistakes").replaceChildren(...mistakes.map((verdict) => this.#describe(verdict)));
       announce(this.#summarise());
+      find("graph", SVGSVGElement).scrollIntoView({ block: "nearest" });
     }
     this.#graph.point(at);
     markCurrent(

@@ -100,7 +100,7 @@ export class Seeds {
   #makeSeed() {
     const seed = make("i", `seed ${KINDS[this.#made++ % KINDS.length]}`);
     seed.style.setProperty("--turn", `${Math.round(360 * this.#random())}deg`);
-    seed.style.setProperty("--size", (0.98 + 0.16 * this.#random()).toFixed(2));
+    seed.style.setProperty("--size", (0.95 + 0.14 * this.#random()).toFixed(2));
     this.#layer.append(seed);
     return seed;
   }
