@@ -1,0 +1,60 @@
+"""A real server and a real Chromium. MANCALA names the binary."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from visitor import Visitor
+
+RELEASE_BUILD = Path(__file__).parents[2] / "target" / "release" / "mancala"
+
+# Generous, since it is only ever reached by a failure.
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def url():
+    command = [os.environ.get("MANCALA", RELEASE_BUILD), "serve", "--port", "0", "--table-seeds", "12"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            line = server.stdout.readline()
+            found = re.search(r"http://127\.0\.0\.1:\d+/", line)
+            assert found, f"the server printed {line!r} and not its address"
+            yield found.group()
+        finally:
+            server.terminate()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "these tests need chromium on PATH"
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def visit(browser, url):
+    """Opens the page in a browser that has never seen it, and fails the test on any error in its console."""
+    visitors = []
+
+    def open_page(link="", sowing="Instant", **context):
+        page = browser.new_context(**{"viewport": {"width": 1280, "height": 800}, **context}).new_page()
+        visitor = Visitor(page)
+        visitors.append(visitor)
+        page.goto(link if link.startswith("http") else url + link)
+        visitor.settle()
+        visitor.select("Sowing", sowing)
+        return visitor
+
+    yield open_page
+    errors = [error for visitor in visitors for error in visitor.errors]
+    for visitor in visitors:
+        visitor.page.context.close()
+    assert errors == []

@@ -1,0 +1,104 @@
+"""Links, reloads, saved games and a server that goes away: no game is lost."""
+
+import pytest
+from playwright.sync_api import expect
+from visitor import AFTER_3, AFTER_3_6, START, TWO_PEOPLE
+
+
+def test_a_link_restores_a_game_in_another_browser(visit):
+    user = visit(TWO_PEOPLE)
+    user.sow("South", 3, 6)
+    user.click("Save / load")
+    link = user.page.get_by_label("Link to this game").input_value()
+    assert link == user.page.url
+    friend = visit(link)
+    friend.sees(AFTER_3_6)
+    expect(friend.headline).to_have_text("North to move")
+    friend.click("Undo")
+    friend.sees(AFTER_3)
+
+
+def test_a_reload_keeps_the_settings_and_the_moves_to_redo(visit):
+    user = visit()
+    user.select("Level", "4 · Steady")
+    user.sow("South", 3, 6)
+    replied = user.cells()
+    user.click("Undo", "Upright")
+    user.reload()
+    user.sees(AFTER_3)
+    expect(user.page.locator("#level")).to_have_value("4")
+    expect(user.page.get_by_label("Sowing")).to_have_value("0")
+    expect(user.button("Upright")).to_have_attribute("aria-pressed", "true")
+    user.click("Redo")
+    user.sees(replied)
+
+
+def test_the_bare_address_resumes_the_last_game_and_back_undoes_a_new_one(visit, url):
+    user = visit(TWO_PEOPLE)
+    user.sow("South", 3)
+    user.page.goto(url)
+    user.sees(AFTER_3)
+    user.click("New game", "Start")
+    user.sees(START)
+    user.page.go_back()
+    user.sees(AFTER_3)
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    ["#moves=33", "#moves=3x", "#moves=3&at=2", "#rules=kalah&from=4,4", "#from=<b>4</b>&moves=", "#moves=&level=99"],
+)
+def test_a_damaged_link_says_so_and_leaves_the_last_game(visit, url, damaged):
+    user = visit(TWO_PEOPLE)
+    user.tolerate("status of 4")
+    user.sow("South", 3)
+    user.page.goto("about:blank")
+    user.page.goto(url + damaged)
+    expect(user.notice).to_contain_text("This link is damaged")
+    expect(user.notice.locator("b")).to_have_count(0)
+    user.sees(AFTER_3)
+
+
+def test_a_game_is_saved_to_a_file_and_loaded_from_it(visit):
+    user = visit(TWO_PEOPLE)
+    user.sow("South", 3, 6)
+    user.click("Save / load")
+    with user.page.expect_download() as download:
+        user.click("Save as a file")
+    saved = download.value.path()
+    assert "1. 3-6" in saved.read_text()
+
+    friend = visit()
+    friend.tolerate("status of 4")
+    friend.click("Save / load")
+    friend.page.locator("#record").fill("1. 3-3")
+    friend.click("Load this text")
+    expect(friend.page.locator("#share-error")).to_contain_text("move 2")
+    with friend.page.expect_file_chooser() as chooser:
+        friend.click("Open a file…")
+    chooser.value.set_files(saved)
+    friend.sees(AFTER_3_6)
+
+
+def test_a_game_goes_on_when_the_server_comes_back(visit):
+    user = visit()
+    user.tolerate("ERR_CONNECTION_REFUSED")
+    user.sow("South", 3)
+    user.page.route("**/api/*", lambda route: route.abort("connectionrefused"))
+    user.sow("South", 6)
+    expect(user.notice).to_contain_text("The server is not answering")
+    user.sees(AFTER_3)
+    user.page.unroute("**/api/*")
+    user.click("Try again")
+    expect(user.notice).to_be_hidden()
+    expect(user.moves.nth(1)).to_have_text("6")
+    expect(user.headline).to_have_text("Your move")
+
+
+def test_a_busy_server_is_asked_again(visit):
+    user = visit()
+    user.tolerate("status of 503")
+    user.page.route("**/api/move", lambda route: route.fulfill(status=503, json={"error": "busy"}), times=2)
+    user.sow("South", 1)
+    expect(user.headline).to_have_text("Your move")
+    expect(user.notice).to_be_hidden()

@@ -1,0 +1,88 @@
+"""Setting up, analysing, reviewing and following games."""
+
+import re
+
+from playwright.sync_api import expect
+from visitor import AFTER_3_6, START
+
+# Pit 6 earns another turn, and then pit 1 captures five seeds and ends the game at 7-1.
+ENDING = "1,0,0,0,0,1/0/0,0,0,0,5,1/0 s"
+# Pit 1 captures eight seeds; pit 4 lets North save them.
+BLUNDER = "#from=1,0,0,1,0,0/10/0,0,0,0,8,1/10_s&moves=45&side=both&mode=analyse"
+
+
+def test_a_position_is_set_up_by_tapping_and_typing(visit):
+    user = visit()
+    user.click("Set up", "Empty the board")
+    user.sow("South", 2, 2, 2)
+    user.pit("South", 2).click(button="right")
+    user.page.get_by_label("Seeds in North pit 5").fill("7")
+    user.page.get_by_label("Seeds in South store").fill("12")
+    user.select("To move", "North")
+    expect(user.page.get_by_label("Position text")).to_have_value("0,2,0,0,0,0/12/0,0,0,0,7,0/0 n")
+    user.reload()
+    user.click("Analyse it")
+    expect(user.headline).to_have_text("North to move")
+    user.sees([0, 2, 0, 0, 0, 0, 12, 0, 0, 0, 0, 7, 0, 0])
+
+
+def test_pasted_text_is_checked_and_then_analysed_to_a_proof(visit):
+    user = visit()
+    user.tolerate("status of 4")
+    user.click("Set up")
+    text = user.page.get_by_label("Position text")
+    text.fill("50,50,4,4,4,4/0/4,4,4,4,4,4/0 s")
+    expect(user.page.locator("#setup-error")).to_contain_text("96")
+    user.sees(START)
+    text.fill(ENDING)
+    user.sees([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 5, 1, 0])
+    user.click("Analyse it")
+    expect(user.pit("South", 6)).to_have_accessible_name(re.compile(r"proven margin \+6, 100% chance of winning"))
+    expect(user.page.locator(".pit .note").nth(5)).to_have_text("+6 ✓100%")
+    expect(user.page.locator("#advice-outlook")).to_have_text("With best play South wins by 6.")
+    line = user.page.locator("#main-line button")
+    first = line.first.inner_text()
+    line.first.click()
+    expect(user.moves).to_have_text([first])
+
+
+def test_a_review_shows_a_mistake_and_trying_the_better_move_keeps_the_game(visit):
+    user = visit(BLUNDER)
+    user.click("Review")
+    mistake = user.page.locator("#mistakes button").first
+    expect(mistake).to_contain_text("Move 1: South played 4; 1 was better")
+    expect(mistake).to_contain_text(re.compile(r"It cost \d+ seeds"))
+    mistake.click()
+    user.sees([1, 0, 0, 1, 0, 0, 10, 0, 0, 0, 0, 8, 1, 10])
+    expect(user.pit("South", 1)).to_have_accessible_name(re.compile("the better move"))
+    user.sow("South", 1)
+    expect(user.moves).to_have_text(["1"])
+    user.click("Back to the game")
+    expect(user.moves).to_have_text(["4", "5"])
+    expect(mistake).to_have_attribute("aria-current", "true")
+    graph = user.page.locator("#graph")
+    graph.click(position={"x": graph.bounding_box()["width"] - 5, "y": 50})
+    expect(user.moves.last).to_have_attribute("aria-current", "true")
+
+
+def test_following_a_game_takes_the_opponents_moves_and_advises_a_whole_turn(visit):
+    user = visit()
+    user.click("Follow", "New: they start")
+    expect(user.headline).to_have_text("Enter your opponent’s move")
+    user.sow("South", 3)
+    expect(user.headline).to_have_text("Enter your opponent’s next move")
+    user.sow("South", 6)
+    user.sees(AFTER_3_6)
+    advice = user.page.locator("#advice-turn")
+    expect(advice).to_contain_text("Play")
+    turn = re.findall(r"\d", advice.inner_text())
+    user.click("I played that")
+    expect(user.moves).to_have_text(["3", "6", *turn])
+    expect(user.headline).to_have_text("Enter your opponent’s move")
+
+
+def test_advice_includes_every_extra_move(visit):
+    user = visit("#from=0,0,0,0,2,1/5/0,0,0,0,0,3/5_s&moves=&mode=follow")
+    expect(user.page.locator("#advice-turn")).to_have_text("Play 6, then 5, then 6.")
+    user.click("I played that")
+    expect(user.headline).to_have_text("A draw, 8–8")

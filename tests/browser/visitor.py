@@ -1,0 +1,67 @@
+"""What a person does with the page, and what they see."""
+
+from playwright.sync_api import expect
+
+START = [4, 4, 4, 4, 4, 4, 0] * 2
+AFTER_3 = [4, 4, 0, 5, 5, 5, 1, 4, 4, 4, 4, 4, 4, 0]
+AFTER_3_6 = [4, 4, 0, 5, 5, 0, 2, 5, 5, 5, 5, 4, 4, 0]
+TWO_PEOPLE = "#moves=&side=both&mode=play"
+PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
+
+
+class Visitor:
+    def __init__(self, page):
+        self.page = page
+        self.errors = []
+        self._tolerated = []
+        self.headline = page.locator("#headline")
+        self.notice = page.locator("#notice")
+        self.moves = page.locator("#moves button")
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", self._hear)
+
+    def _hear(self, message):
+        if message.type == "error" and not any(text in message.text for text in self._tolerated):
+            self.errors.append(message.text)
+
+    def tolerate(self, text):
+        """Chromium logs every failed request, even those that a test provokes."""
+        self._tolerated.append(text)
+
+    def settle(self):
+        expect(self.page.locator("#board")).to_have_attribute("aria-busy", "false")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def click(self, *names):
+        for name in names:
+            self.button(name).click()
+            self.settle()
+
+    def select(self, name, label):
+        self.page.get_by_role("combobox", name=name).select_option(label=label)
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.settle()
+
+    def pit(self, side, number):
+        return self.page.get_by_role("button", name=f"{side} pit {number},")
+
+    def sow(self, side, *numbers):
+        for number in numbers:
+            self.pit(side, number).click()
+            self.settle()
+
+    def reload(self):
+        self.page.reload()
+        self.settle()
+
+    def cells(self):
+        return [int(count) for count in self.page.locator("span.count").all_text_contents()]
+
+    def sees(self, cells):
+        expect(self.page.locator("span.count")).to_have_text([str(count) for count in cells])
+        expect(self.page.locator(".seed")).to_have_count(sum(cells))
