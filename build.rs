@@ -4,6 +4,8 @@ use std::{env, path::Path, process::Command};
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // The page is embedded by a macro, which cannot tell Cargo of a new file.
+    println!("cargo::rerun-if-changed=cli/serve/page");
     if Path::new(".git/logs/HEAD").exists() {
         println!("cargo::rerun-if-changed=.git/logs/HEAD");
     }

@@ -2,23 +2,38 @@
 
 use std::cmp::Ordering;
 
+use console::{Style, style};
 use mancala_engine::{Move, PITS, Position, Side};
 
 /// The board as South sees it, with each pit's number, and then whose move it is or the result.
 pub fn draw(position: Position) -> String {
-    let cells = |row: [u8; PITS], cell: fn(u8) -> String| row.map(cell).concat();
-    let backwards = |mut row: [u8; PITS]| {
-        row.reverse();
-        row
+    draw_after(position, None)
+}
+
+/// On a colour terminal, the pits that the last move changed stand out.
+pub fn draw_after(position: Position, last: Option<(Position, Move)>) -> String {
+    let colour = |side| if side == Side::South { Style::new().green() } else { Style::new().cyan() };
+    let row = |side: Side, cell: &dyn Fn(usize) -> String| {
+        (0..PITS)
+            .map(|place| cell(if side == Side::South { place } else { PITS - 1 - place }))
+            .collect::<String>()
     };
-    let (pit, number) = (|seeds| format!(" ({seeds:>2})"), |number| format!("{number:>4} "));
-    let numbers = Move::ALL.map(Move::number);
+    let pits = |side| {
+        row(side, &|pit| {
+            let seeds = position.row(side)[pit];
+            let changed = last.is_some_and(|(before, _)| before.row(side)[pit] != seeds);
+            let look = if changed { colour(side).bold().underlined() } else { colour(side) };
+            format!(" ({})", look.apply_to(format!("{seeds:>2}")))
+        })
+    };
+    let numbers = |side| row(side, &|pit| style(format!("{:>4} ", pit + 1)).dim().to_string());
+    let store = |side| colour(side).bold().apply_to(format!("{:>2}", position.store(side)));
     let lines = [
-        format!("North{}", cells(backwards(numbers), number)),
-        format!("     {}", cells(backwards(position.row(Side::North)), pit)),
-        format!(" [{:>2}]{:31}[{:>2}]", position.store(Side::North), "", position.store(Side::South)),
-        format!("     {}", cells(position.row(Side::South), pit)),
-        format!("     {} South", cells(numbers, number)),
+        format!("{}{}", colour(Side::North).apply_to("North"), numbers(Side::North)),
+        format!("     {}", pits(Side::North)),
+        format!(" [{}]{:31}[{}]", store(Side::North), "", store(Side::South)),
+        format!("     {}", pits(Side::South)),
+        format!("     {} {}", numbers(Side::South), colour(Side::South).apply_to("South")),
         String::new(),
         format!("{}   {position}", state(position)),
     ];

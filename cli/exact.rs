@@ -1,6 +1,10 @@
 //! Opening the endgame table and setting up the solver.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    sync::{Arc, OnceLock, mpsc},
+    thread,
+    time::Duration,
+};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -54,6 +58,36 @@ impl TableArgs {
             Err(error @ TableError::System(_)) => Err(error.into()),
             Err(error) => Err(bad(error.to_string())),
         }
+    }
+}
+
+/// A table that is being loaded or built while a game goes on.
+#[derive(Clone)]
+pub struct Coming(Arc<OnceLock<Option<Arc<Table>>>>);
+
+impl Coming {
+    /// Long enough to load a table that is there, or to refuse one that cannot be.
+    const GRACE: Duration = Duration::from_millis(150);
+
+    /// An error that comes later than this returns is only noted, so that it ends no game.
+    pub fn start(args: TableArgs, threads: usize) -> Result<Self> {
+        let (coming, (failed, failure)) = (Self(Arc::default()), mpsc::sync_channel(0));
+        let slot = coming.0.clone();
+        thread::spawn(move || {
+            let table = args.open(threads, false).or_else(|error| failed.send(error).map(|()| None));
+            let table =
+                table.inspect_err(|error| note(&format!("playing without an endgame table: {}", error.0)));
+            slot.get_or_init(|| table.unwrap_or_default());
+        });
+        failure.recv_timeout(Self::GRACE).map_or(Ok(coming), Err)
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.0.get().is_some()
+    }
+
+    pub fn wait(&self) -> Option<Arc<Table>> {
+        self.0.wait().clone()
     }
 }
 

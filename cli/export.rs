@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use mancala_models::files::write_whole;
+use mancala_models::{Network, files::write_whole};
 
 use crate::{input::bad, note, options};
 
@@ -11,24 +11,36 @@ use crate::{input::bad, note, options};
 pub struct Args {
     /// A network file, a run's folder, or "default" for the built-in network
     network: PathBuf,
-    /// NAME.onnx for an ONNX model, or NAME.safetensors for a network file in 16-bit floats
+    /// NAME.onnx for an ONNX model, NAME.safetensors for a network file in 16-bit floats, or NAME.npz for a
+    /// run's samples
     out: PathBuf,
 }
 
 pub fn run(Args { network: name, out }: &Args) -> Result<()> {
-    let network = options::network(name)?;
-    let bytes = match out.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-        Some("onnx") => network.to_onnx(),
-        Some("safetensors") if out.exists() && options::network(out).is_ok_and(|there| there == network) => {
-            return Err(bad(format!(
-                "{} holds this very network, and would lose precision; name another file",
-                out.display()
-            )));
-        }
-        Some("safetensors") => network.to_half_bytes(),
-        _ => return Err(bad(format!("{} must end in .onnx or .safetensors", out.display()))),
-    };
+    let described = |network: &Network| format!("the {} network", network.architecture());
+    let (what, bytes) =
+        match out.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+            Some("onnx") => options::network(name).map(|network| (described(&network), network.to_onnx()))?,
+            Some("safetensors") => {
+                let network = options::network(name)?;
+                if out.exists() && options::network(out).is_ok_and(|there| there == network) {
+                    return Err(bad(format!(
+                        "{} holds this very network, and would lose precision; name another file",
+                        out.display()
+                    )));
+                }
+                (described(&network), network.to_half_bytes())
+            }
+            #[cfg(feature = "train")]
+            Some("npz") => {
+                let (samples, bytes) = mancala_train::samples_as_npz(name).map_err(crate::train::classify)?;
+                (format!("{samples} samples"), bytes)
+            }
+            #[cfg(not(feature = "train"))]
+            Some("npz") => anyhow::bail!("samples need a build with the train feature"),
+            _ => return Err(bad(format!("{} must end in .onnx, .safetensors or .npz", out.display()))),
+        };
     write_whole(out, &bytes).with_context(|| format!("cannot write {}", out.display()))?;
-    note(&format!("wrote the {} network to {}", network.architecture(), out.display()));
+    note(&format!("wrote {what} to {}", out.display()));
     Ok(())
 }

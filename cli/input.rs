@@ -8,11 +8,13 @@ use std::{
 };
 
 use anyhow::Result;
-use mancala_engine::Position;
+use mancala_engine::{Game, Position};
 
-use crate::{note, options::Common};
+use crate::{board, note, options::Common};
 
 const MAX_LINE_BYTES: u64 = 4096;
+const BOARD_HELP: &str = "The board as you see it, top row first, such as \"0 4 4 4 4 4 4 / 4 4 4 4 4 4 0\"; the stores at the \
+    two ends may be left out, and a final n gives the top row the move";
 
 /// A mistake in the arguments or in a file that they name.
 #[derive(Debug)]
@@ -88,6 +90,37 @@ pub struct Positions {
     /// A position, or - to read one a line from standard input [default: the start]
     #[arg(value_name = "POSITION")]
     words: Vec<String>,
+    #[arg(long, value_name = "ROWS", num_args = 1.., conflicts_with = "words", help = BOARD_HELP)]
+    board: Vec<String>,
+}
+
+/// Where a game begins.
+#[derive(clap::Args)]
+pub struct Start {
+    /// Start from this position
+    #[arg(long, value_name = "POSITION")]
+    from: Option<String>,
+    #[arg(long, value_name = "ROWS", conflicts_with = "from", help = BOARD_HELP)]
+    board: Option<String>,
+}
+
+impl Start {
+    pub fn game(&self, common: &Common) -> Result<Game> {
+        let start = match &self.board {
+            Some(rows) => seen(rows, true)?,
+            None => common.start(self.from.as_deref())?,
+        };
+        Ok(Game::new(common.rules.unwrap_or_default(), start))
+    }
+}
+
+/// Reads `--board`. It is drawn back, here or in the command's answer, so that a slip shows.
+fn seen(rows: &str, draws: bool) -> Result<Position> {
+    let position = Position::from_rows(rows).map_err(|error| bad(format!("bad --board: {error}")))?;
+    if draws {
+        note(&board::draw(position));
+    }
+    Ok(position)
 }
 
 impl Positions {
@@ -95,6 +128,7 @@ impl Positions {
     pub fn given(&self, common: &Common) -> Result<Option<Position>> {
         match self.words.join(" ").as_str() {
             "-" => Ok(None),
+            _ if !self.board.is_empty() => seen(&self.board.join(" "), common.json).map(Some),
             _ if self.words.is_empty() => common.start(None).map(Some),
             text => position(text).map(Some),
         }

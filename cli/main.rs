@@ -3,19 +3,26 @@
 mod analyse;
 mod bench;
 mod board;
+mod compare;
+mod contest;
 mod exact;
 mod export;
+mod games;
 mod input;
 mod options;
 mod play;
+mod players;
 mod replay;
+mod review;
+mod serve;
 mod solve;
+mod thinking;
 #[cfg(feature = "train")]
 mod train;
 
 use std::{io, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A neural Mancala engine: play it, analyse with it, train it and measure it.
 ///
@@ -32,9 +39,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Play against the engine in the terminal
-    #[command(after_help = "Example: mancala play --side north --time 0.5")]
+    /// Play and study in the browser
+    #[command(after_help = "Example: mancala serve --port 8000")]
+    Serve(serve::Args),
+    /// Play in the terminal
+    #[command(after_help = "Example: mancala play --side north --level 3")]
     Play(play::Args),
+    /// Find the mistakes in a saved game
+    #[command(after_help = "Example: mancala review game.txt")]
+    Review(review::Args),
     /// Judge each move of a position
     #[command(
         alias = "analyze",
@@ -54,11 +67,27 @@ enum Command {
     #[cfg(feature = "train")]
     #[command(after_help = "Example: mancala train quick --seconds 60 --set learner.batch=512")]
     Train(train::Args),
-    /// Write a network as an ONNX model, or as a network file at half the size
+    /// Overlay the curves of training runs, and list how their configs differ
+    #[command(after_help = "Example: mancala compare runs/quick runs/quick-2")]
+    Compare(compare::Args),
+    /// Play two players against each other
+    #[command(after_help = players::with_players("mancala match runs/quick,sims=200 alpha-beta,depth=6 --games 40"))]
+    Match(contest::Args),
+    /// Write a network as an ONNX model or at half its size, or a run's samples for Python
     #[command(after_help = "Example: mancala export runs/quick quick.onnx")]
     Export(export::Args),
-    /// Measure speed and search quality
+    /// Measure speed, search quality and strength
+    #[command(after_help = "Example: mancala bench search")]
     Bench(bench::Args),
+    /// Print a shell's script for completing this command
+    #[command(
+        after_help = "Example: mancala completions bash > ~/.local/share/bash-completion/completions/mancala"
+    )]
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {
@@ -67,6 +96,11 @@ fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();
     let result = match command {
         Command::Play(args) => play::run(&args, &common),
+        Command::Serve(args) => serve::run(&args, &common),
+        Command::Review(args) => review::run(&args, &common),
+        Command::Compare(args) => compare::run(&args, &common),
+        Command::Match(args) => contest::run(&args, &common),
+        Command::Completions { shell } => completions(shell),
         Command::Analyse(args) => analyse::run(&args, &common),
         Command::Solve(args) => solve::run(&args, &common),
         Command::Replay(args) => replay::run(&args, &common),
@@ -95,6 +129,13 @@ fn main() -> ExitCode {
     }
 }
 
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // The library panics on a closed pipe, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "mancala", &mut script);
+    Ok(show(String::from_utf8_lossy(&script).trim_end())?)
+}
+
 /// Tells the user something that is not a result.
 fn note(message: &str) {
     let _ = io::Write::write_all(&mut io::stderr(), format!("{message}\n").as_bytes());
@@ -103,4 +144,24 @@ fn note(message: &str) {
 /// Prints a result. Unlike `println!`, it returns an error when the pipe is closed.
 fn show(result: impl std::fmt::Display) -> io::Result<()> {
     io::Write::write_fmt(&mut io::stdout(), format_args!("{result}\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_an_example_that_parses() {
+        Cli::command().debug_assert();
+        let mut commands: Vec<clap::Command> = Cli::command().get_subcommands().cloned().collect();
+        while let Some(command) = commands.pop() {
+            let help = command.get_after_help().unwrap().to_string();
+            let example = help.split_once("Example: ").unwrap().1.split(" > ").next().unwrap();
+            assert!(
+                example.contains(command.get_name()) && Cli::try_parse_from(example.split(' ')).is_ok(),
+                "{example}"
+            );
+            commands.extend(command.get_subcommands().cloned());
+        }
+    }
 }

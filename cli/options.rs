@@ -9,6 +9,7 @@ use anyhow::Result;
 use mancala_engine::{Position, Rules};
 use mancala_models::{Device, DeviceChoice, Network};
 use mancala_search::{MAX_SIMULATIONS, MAX_WIDTH};
+use rand::{SeedableRng, rngs::SmallRng};
 
 use crate::{
     input::{self, bad},
@@ -44,6 +45,11 @@ pub struct Common {
 impl Common {
     pub fn threads(&self) -> usize {
         self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+
+    /// Random numbers that differ from run to run, unless `--random-seed` is given.
+    pub fn rng(&self) -> SmallRng {
+        SmallRng::seed_from_u64(self.random_seed.unwrap_or_else(rand::random))
     }
 
     /// The position that `--from` gives, or else the start.

@@ -4,13 +4,17 @@ use anyhow::Result;
 use mancala_engine::{Move, Position};
 use serde_json::json;
 
-use crate::{board, input::bad, options::Common, show};
+use crate::{
+    board,
+    input::{Start, bad},
+    options::Common,
+    show,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Start from this position
-    #[arg(long, value_name = "POSITION")]
-    from: Option<String>,
+    #[command(flatten)]
+    start: Start,
     /// Pit numbers, separated by spaces or commas; an extra turn is a move of its own
     #[arg(value_name = "MOVE", allow_negative_numbers = true)]
     moves: Vec<String>,
@@ -21,13 +25,12 @@ pub struct PerftArgs {
     /// The number of moves, up to 20; each one more takes about five times as long
     #[arg(value_parser = clap::value_parser!(u32).range(..=20))]
     depth: u32,
-    /// Count from this position
-    #[arg(long, value_name = "POSITION")]
-    from: Option<String>,
+    #[command(flatten)]
+    start: Start,
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
-    let mut position = common.start(args.from.as_deref())?;
+    let mut position = args.start.game(common)?.position();
     let line = |position: Position, event: &str| {
         let legal: Vec<Move> = position.moves().collect();
         let object = json!({ "position": position, "legal": legal, "final_score": position.final_score() });
@@ -53,6 +56,6 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
 }
 
 pub fn perft(args: &PerftArgs, common: &Common) -> Result<()> {
-    let leaves = mancala_engine::perft(common.start(args.from.as_deref())?.board(), args.depth);
+    let leaves = mancala_engine::perft(args.start.game(common)?.position().board(), args.depth);
     Ok(show(if common.json { json!({ "depth": args.depth, "leaves": leaves }) } else { json!(leaves) })?)
 }

@@ -4,15 +4,18 @@ use std::{
     fs::File,
     io::Read,
     path::{Path, PathBuf},
-    sync::atomic::Ordering,
+    sync::{Mutex, atomic::Ordering},
+    thread,
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use mancala_bench::commands::RunRecord;
 use mancala_train::{Config, Event, Progress, Run, TrainError};
 
 use crate::{
+    compare,
     input::bad,
     note,
     options::{self, Common},
@@ -39,6 +42,9 @@ pub struct Args {
     /// The run's working time, over all its resumes [default: the config's]
     #[arg(long, value_name = "N", value_parser = options::seconds)]
     seconds: Option<Duration>,
+    /// End on this many self-play positions instead; with --threads 1 on a CPU, a run then repeats exactly
+    #[arg(long, value_name = "N", conflicts_with = "seconds", value_parser = |text: &str| options::whole(text, 1, 1 << 50))]
+    samples: Option<usize>,
     /// Start from this network's weights: a file, a run's folder, or "default"
     #[arg(long, value_name = "NETWORK")]
     init: Option<PathBuf>,
@@ -54,14 +60,14 @@ pub struct ConfigArgs {
 }
 
 impl ConfigArgs {
-    pub fn read(&self, common: &Common, seconds: Option<Duration>) -> Result<Config> {
+    pub fn read(&self, common: &Common, more: &[String]) -> Result<Config> {
         let flags = [
             common.rules.map(|rules| format!("rules={rules}")),
             common.random_seed.map(|seed| format!("random_seed={seed}")),
             common.seeds_per_pit.map(|seeds| format!("selfplay.seeds_per_pit=[{seeds}]")),
-            seconds.map(|seconds| format!("seconds={}", seconds.as_secs_f64())),
         ];
-        let changes: Vec<String> = self.set.iter().cloned().chain(flags.into_iter().flatten()).collect();
+        let changes: Vec<String> =
+            self.set.iter().chain(more).cloned().chain(flags.into_iter().flatten()).collect();
         Config::parse(&self.text()?, &changes)
             .map_err(|error| bad(format!("{}: {error}", self.config.display())))
     }
@@ -99,7 +105,11 @@ impl ConfigArgs {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
-    let (started, config) = (Instant::now(), args.config.read(common, args.seconds)?);
+    let budget = match (args.seconds, args.samples) {
+        (Some(seconds), _) => vec![format!("seconds={}", seconds.as_secs_f64()), "samples=0".into()],
+        (_, samples) => Vec::from_iter(samples.map(|samples| format!("samples={samples}"))),
+    };
+    let (started, config) = (Instant::now(), args.config.read(common, &budget)?);
     let mut run = Run::new(args.out.clone().unwrap_or_else(|| args.config.new_folder()));
     run.init = args.init.as_deref().map(options::network).transpose()?;
     run.threads = common.threads();
@@ -108,31 +118,48 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     ctrlc::set_handler(move || stop.store(true, Ordering::Relaxed))?;
 
     let bar = ProgressBar::new(1000).with_style(ProgressStyle::with_template("{bar:12} {wide_msg}")?);
-    let mut logged_at = f64::MIN;
-    let result = mancala_train::train(&config, &run, &device, &mut |event| {
-        match event {
-        Event::Resumed(seconds) => note(&format!("continuing {} from {seconds:.0} s", run.folder.display())),
-        Event::FirstStep => bar.suspend(|| {
-            let (architecture, seconds) = (config.architecture(), started.elapsed().as_secs_f64());
-            let weights = HumanCount(architecture.weights() as u64);
-            note(&format!("training {architecture} ({weights} weights) on {device} in {}; first step after {seconds:.1} s", run.folder.display()));
-        }),
-        Event::Progress(progress) if bar.is_hidden() && progress.seconds >= logged_at + LOG_SECONDS => {
-            note(&describe(progress));
-            logged_at = progress.seconds;
-        }
-        Event::Progress(progress) => {
-            bar.set_position((1000.0 * progress.seconds / (progress.seconds + progress.seconds_left)) as u64);
-            bar.set_message(describe(progress));
-        }
-        _ => {}
-    }
+    let (mut logged_at, folder) = (f64::MIN, run.folder.display());
+    let (architecture, reporting) = (config.architecture(), Mutex::new(()));
+    let weights = HumanCount(architecture.weights() as u64);
+    let report = || {
+        let _alone = reporting.lock();
+        compare::write_page(&[RunRecord::read(&run.folder)?], &run.folder.join("report.html"))
+    };
+    let result = thread::scope(|scope| {
+        mancala_train::train(&config, &run, &device, &mut |event| match event {
+            Event::Resumed(seconds) => note(&format!("continuing {folder} from {seconds:.0} s")),
+            Event::FirstStep => bar.suspend(|| {
+                let first = format!("first step after {:.1} s", started.elapsed().as_secs_f64());
+                note(&format!(
+                    "training {architecture} ({weights} weights) on {device} in {folder}; {first}"
+                ));
+            }),
+            Event::Progress(progress) if bar.is_hidden() && progress.seconds >= logged_at + LOG_SECONDS => {
+                note(&describe(progress));
+                logged_at = progress.seconds;
+            }
+            Event::Progress(progress) => {
+                bar.set_position(
+                    (1000.0 * progress.seconds / (progress.seconds + progress.seconds_left)) as u64,
+                );
+                bar.set_message(describe(progress));
+            }
+            // If this fails, so will the last one, which says why.
+            Event::Saving => drop(scope.spawn(report)),
+            _ => {}
+        })
     });
     bar.finish_and_clear();
-    match result {
-        Ok(end) => finish(&end, &run.folder, common),
-        Err(TrainError::BadInput(message)) => Err(bad(message)),
-        Err(error) => Err(error.into()),
+    let end = result.map_err(classify)?;
+    report()?;
+    finish(&end, &run.folder, common)
+}
+
+/// Marks bad input as such, for the exit status.
+pub fn classify(error: TrainError) -> anyhow::Error {
+    match error {
+        TrainError::BadInput(message) => bad(message),
+        error => error.into(),
     }
 }
 
@@ -145,7 +172,8 @@ fn describe(progress: &Progress) -> String {
         )
     });
     let (games, rate) = (HumanCount(progress.games), HumanCount(progress.positions_per_second as u64));
-    format!("{}:{:02} left, {games} games, {rate} pos/s, {losses}", left / 60, left % 60)
+    let kept = progress.outcome_kept.map_or(String::new(), |kept| format!("{:.1}% right, ", 100.0 * kept));
+    format!("{}:{:02} left, {kept}{games} games, {rate} pos/s, {losses}", left / 60, left % 60)
 }
 
 fn finish(end: &Progress, folder: &Path, common: &Common) -> Result<()> {
@@ -161,6 +189,13 @@ fn finish(end: &Progress, folder: &Path, common: &Common) -> Result<()> {
         HumanCount(end.games),
         HumanCount(end.steps)
     ))?;
+    if let Some(kept) = end.outcome_kept {
+        show(format_args!(
+            "With no search, it keeps the best outcome in {:.1}% of solved positions.",
+            100.0 * kept
+        ))?;
+    }
+    show(format_args!("Its curves are in {}", folder.join("report.html").display()))?;
     if end.seconds_left > 0.0 {
         show(format_args!(
             "Stopped early and saved. To go on, run the command again with --out {}",

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::{
     BenchError, Context, OnRow, Report,
     figure::Figure,
-    plot::Plot,
+    plot::{Axes, Plot},
     report::{
         Layout,
         Show::{Number, Percent, Text},
@@ -44,7 +44,7 @@ static LAYOUT: Layout = Layout {
         x: ("batch", "batch"),
         y: ("positions_per_second", "positions a second"),
         show: Number(0),
-        log_y: true,
+        axes: Axes::LogLog,
         lines: "engine",
         panels: None,
     }],

@@ -11,27 +11,36 @@ mod figure;
 mod infer;
 mod plot;
 mod report;
+mod runs;
 mod search;
 #[cfg(feature = "train")]
 mod selfplay;
 mod solve;
+mod strength;
 #[cfg(feature = "train")]
 mod train;
 
 pub use context::Context;
 pub use error::BenchError;
+pub use mancala_models::Solved;
 pub use report::Report;
-pub use search::{SearchSweep, Solved, sweep_search};
+pub use search::{SearchSweep, sweep_search};
 
 /// The benchmarks that only the command line runs. Not a stable interface.
 #[doc(hidden)]
 pub mod commands {
-    pub use crate::solve::bench_solve;
     #[cfg(feature = "train")]
     pub use crate::{
         infer::bench_infer,
         selfplay::bench_selfplay,
         train::{Baseline, Batch, TrainSweep, bench_train},
+    };
+    pub use crate::{
+        runs::{RunRecord, differences, page},
+        solve::bench_solve,
+        strength::{
+            Choice, Entrant, Match, Player, Score, bench_chances, bench_elo, bench_strength, openings,
+        },
     };
 }
 

@@ -1,40 +1,58 @@
 //! Line plots of results, as SVG.
 
+use std::ops::Range;
+
 use plotters::prelude::*;
 use serde_json::Value;
 
 use crate::report::{Show, cell};
 
 /// From Okabe and Ito's palette, which people with colour blindness can tell apart.
-const COLOURS: [RGBColor; 5] = [
+const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
     RGBColor(204, 121, 167),
     RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(0, 0, 0),
 ];
 const PANEL: (u32, u32) = (460, 340);
 const FONT: &str = "sans-serif";
+/// A longer line is drawn through the means of its stretches.
+const MOST_POINTS: usize = 240;
+const MOST_MARKS: usize = 24;
 
-/// Which fields of the rows to draw. Axes are a field and its label; the x axis is logarithmic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Axes {
+    Linear,
+    /// Linear, but the first fiftieth of x may leave the picture, as the start of training does.
+    Curve,
+    LogX,
+    LogLog,
+}
+
+/// Which fields of the rows to draw. An axis is a field and its label.
 #[derive(Debug)]
 pub(crate) struct Plot {
     pub name: &'static str,
     pub x: (&'static str, &'static str),
     pub y: (&'static str, &'static str),
     pub show: Show,
-    pub log_y: bool,
+    pub axes: Axes,
     /// The field that gives each line its name.
     pub lines: &'static str,
     /// A field that gives each of its values a panel, and what to call it.
     pub panels: Option<(&'static str, &'static str)>,
 }
 
-type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+type DrawError = DrawingAreaErrorKind<std::io::Error>;
+/// A row's place, with logarithms taken.
+type Point = (f64, f64);
 
 impl Plot {
     /// `None` if no row has both fields.
-    pub fn draw(&self, rows: &[Value]) -> Result<Option<String>, DrawingAreaErrorKind<std::io::Error>> {
+    pub fn draw(&self, rows: &[Value]) -> Result<Option<String>, DrawError> {
         let rows: Vec<&Value> = rows.iter().filter(|row| self.point(row).is_some()).collect();
         let (field, label) = self.panels.unwrap_or_default();
         let panels = groups(&rows, field);
@@ -47,77 +65,126 @@ impl Plot {
             .into_drawing_area();
         page.fill(&WHITE)?;
         for (area, (name, rows)) in page.split_evenly((down, across)).iter().zip(&panels) {
-            self.draw_panel(area, &format!("{name} {label}"), rows)?;
+            let lines: Vec<_> =
+                groups(rows, self.lines).into_iter().map(|(name, rows)| (name, self.line(&rows))).collect();
+            self.draw_panel(area, &format!("{name} {label}"), &lines)?;
         }
         page.present()?;
         drop(page);
         Ok(Some(svg))
     }
 
-    /// A row's place, with logarithms taken.
-    fn point(&self, row: &Value) -> Option<(f64, f64)> {
+    fn has_log_x(&self) -> bool {
+        matches!(self.axes, Axes::LogX | Axes::LogLog)
+    }
+
+    fn point(&self, row: &Value) -> Option<Point> {
         let (x, y) = (row[self.x.0].as_f64()?, row[self.y.0].as_f64()?);
-        Some((x.log2(), if self.log_y { y.log10() } else { y }))
-            .filter(|(x, y)| x.is_finite() && y.is_finite())
+        Some((
+            if self.has_log_x() { x.log2() } else { x },
+            if self.axes == Axes::LogLog { y.log10() } else { y },
+        ))
+        .filter(|(x, y)| x.abs() < 1e18 && y.abs() < 1e18)
+    }
+
+    fn line(&self, rows: &[&Value]) -> Vec<Point> {
+        let mut points: Vec<Point> = rows.iter().filter_map(|row| self.point(row)).collect();
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mean = |stretch: &[Point]| {
+            let (x, y) = stretch.iter().fold((0.0, 0.0), |sum, point| (sum.0 + point.0, sum.1 + point.1));
+            (x / stretch.len() as f64, y / stretch.len() as f64)
+        };
+        points.chunks(points.len().div_ceil(MOST_POINTS)).map(mean).collect()
+    }
+
+    fn ranges(&self, points: &[Point]) -> (Range<f64>, Range<f64>) {
+        let (left, right) = extent(points.iter().map(|point| point.0));
+        let from = if self.axes == Axes::Curve { left.max(right / 50.0) } else { left };
+        let (bottom, top) = extent(points.iter().filter(|point| point.0 >= from).map(|point| point.1));
+        let xs = if self.has_log_x() { left - 0.4..right + 0.4 } else { left.min(0.0)..1.03 * right + 1e-9 };
+        let room = 0.06 * (top - bottom) + 0.002;
+        let ys = match (self.axes, self.show) {
+            (Axes::LogLog, _) => bottom.floor()..top.floor() + 1.0,
+            (_, Show::Percent | Show::Number(1..)) => bottom - room..top + room,
+            _ => bottom.min(0.0)..top + 0.1 * top.abs() + 1e-9,
+        };
+        (xs, ys)
     }
 
     fn draw_panel(
         &self,
         area: &DrawingArea<SVGBackend, plotters::coord::Shift>,
         title: &str,
-        rows: &[&Value],
-    ) -> Drawn {
-        let points = |rows: &[&Value]| rows.iter().filter_map(|row| self.point(row)).collect::<Vec<_>>();
-        let extent = |pick: fn(&(f64, f64)) -> f64| {
-            points(rows)
-                .iter()
-                .map(pick)
-                .fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)))
-        };
-        let ((left, right), (bottom, top)) = (extent(|point| point.0), extent(|point| point.1));
-        let ys = match self.show {
-            _ if self.log_y => bottom.floor()..top.floor() + 1.0,
-            Show::Percent => bottom - 0.5 * (top - bottom) - 0.002..top + 0.002,
-            _ => 0.0..1.1 * top + 1e-9,
-        };
-        let y_labels = if self.log_y { (ys.end - ys.start) as usize + 1 } else { 6 };
+        lines: &[(String, Vec<Point>)],
+    ) -> Result<(), DrawError> {
+        let points: Vec<Point> = lines.iter().flat_map(|line| line.1.clone()).collect();
+        let ((xs, ys), log_y) = (self.ranges(&points), self.axes == Axes::LogLog);
         let mut chart = ChartBuilder::on(area)
             .caption(title.trim(), (FONT, 18))
             .margin(14)
             .x_label_area_size(42)
-            .y_label_area_size(84)
-            .build_cartesian_2d(left - 0.4..right + 0.4, ys)?;
-        let label = |value: f64, show| cell(&value.into(), show);
+            .y_label_area_size(70)
+            .build_cartesian_2d(xs.clone(), ys.clone())?;
         chart
             .configure_mesh()
             .max_light_lines(0)
             .bold_line_style(RGBColor(228, 228, 228))
             .label_style((FONT, 14))
-            .x_labels(((right - left) as usize + 1).min(9))
-            .y_labels(y_labels)
-            .x_label_formatter(&|x| label(x.exp2(), Show::Number(0)))
-            .y_label_formatter(&|&y| label(if self.log_y { 10_f64.powf(y) } else { y }, self.show))
+            .x_labels(if self.has_log_x() { ((xs.end - xs.start) as usize + 1).min(9) } else { 9 })
+            .y_labels(if log_y { (ys.end - ys.start) as usize + 1 } else { 8 })
+            .x_label_formatter(&|&x| short(if self.has_log_x() { x.exp2() } else { x }))
+            .y_label_formatter(&|&y| match self.show {
+                Show::Percent => format!("{}%", short(100.0 * y)),
+                _ => short(if log_y { 10_f64.powf(y) } else { y }),
+            })
             .x_desc(self.x.1)
             .y_desc(self.y.1)
             .draw()?;
-        for ((name, rows), &colour) in groups(rows, self.lines).iter().zip(COLOURS.iter().cycle()) {
-            let mut points = points(rows);
-            points.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let size = if points.len() == 1 { 6 } else { 3 };
+        for ((name, points), &colour) in lines.iter().zip(COLOURS.iter().cycle()) {
+            let size = match points.len() {
+                1 => 6,
+                2..=MOST_MARKS => 3,
+                _ => 0,
+            };
+            let series = LineSeries::new(points.iter().copied(), colour.filled().stroke_width(2));
             chart
-                .draw_series(LineSeries::new(points, colour.filled().stroke_width(2)).point_size(size))?
+                .draw_series(series.point_size(size))?
                 .label(name)
                 .legend(move |(x, y)| PathElement::new([(x, y), (x + 18, y)], colour.stroke_width(3)));
         }
-        let corner =
-            if self.log_y { SeriesLabelPosition::LowerRight } else { SeriesLabelPosition::LowerLeft };
         chart
             .configure_series_labels()
-            .position(corner)
+            .position(emptiest_corner(&points, &xs, &ys))
             .label_font((FONT, 14))
             .background_style(WHITE.mix(0.8))
             .draw()
     }
+}
+
+fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    values.fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)))
+}
+
+fn emptiest_corner(points: &[Point], xs: &Range<f64>, ys: &Range<f64>) -> SeriesLabelPosition {
+    use SeriesLabelPosition::{LowerLeft, LowerRight, UpperLeft, UpperRight};
+    let is_near =
+        |value: f64, end: f64, range: &Range<f64>| (value - end).abs() < 0.4 * (range.end - range.start);
+    let corners = [
+        (LowerRight, xs.end, ys.start),
+        (LowerLeft, xs.start, ys.start),
+        (UpperLeft, xs.start, ys.end),
+        (UpperRight, xs.end, ys.end),
+    ];
+    let crowd =
+        |x, y| points.iter().filter(|point| is_near(point.0, x, xs) && is_near(point.1, y, ys)).count();
+    corners.into_iter().min_by_key(|&(_, x, y)| crowd(x, y)).map_or(LowerRight, |corner| corner.0)
+}
+
+/// An axis label, such as `0.25`, `4096` or `1.5M`.
+fn short(value: f64) -> String {
+    let units = [(1e9, 1e9, "G"), (1e6, 1e6, "M"), (1e4, 1e3, "k")];
+    let (_, size, unit) = units.into_iter().find(|unit| value.abs() >= unit.0).unwrap_or((0.0, 1.0, ""));
+    format!("{}{unit}", (value / size * 1e3).round() / 1e3 + 0.0)
 }
 
 /// The rows by the value of a field, in order of first appearance.

@@ -18,7 +18,7 @@ use crate::{
     card::Card,
     figure::Figure,
     infer::{DistinctBoards, speed},
-    plot::Plot,
+    plot::{Axes, Plot},
     report::{
         Layout,
         Show::{Number, Percent, Text},
@@ -51,7 +51,7 @@ static LAYOUT: Layout = Layout {
         x: ("threads", "threads"),
         y: ("positions_per_second", "network positions a second"),
         show: Number(0),
-        log_y: false,
+        axes: Axes::LogX,
         lines: "batch",
         panels: None,
     }],

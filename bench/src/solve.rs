@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::{
     BenchError, Context, OnRow, Report,
     figure::Figure,
-    plot::Plot,
+    plot::{Axes, Plot},
     report::{
         Layout,
         Show::{Number, Percent, Text},
@@ -43,7 +43,7 @@ static LAYOUT: Layout = Layout {
         x: ("seeds_in_pits", "seeds in the pits"),
         y: ("nodes", "nodes to find the best move"),
         show: Number(0),
-        log_y: true,
+        axes: Axes::LogLog,
         lines: "ordering",
         panels: None,
     }],

@@ -3,6 +3,7 @@
 mod search;
 #[cfg(feature = "train")]
 mod speed;
+mod strength;
 
 use std::path::PathBuf;
 
@@ -15,6 +16,7 @@ use serde_json::json;
 use crate::{
     exact, input, note,
     options::{self, Common},
+    players::with_players,
     show,
     solve::Solving,
 };
@@ -36,6 +38,15 @@ enum Benchmark {
     /// The solver's times and node counts
     #[command(after_help = "Example: mancala bench solve --threads 1")]
     Solve(SolveArgs),
+    /// How often players keep the best outcome of solved positions
+    #[command(after_help = with_players("mancala bench strength sims=0 runs/quick,sims=800,no-table"))]
+    Strength(strength::StrengthArgs),
+    /// Elo along a ladder of players
+    #[command(after_help = with_players("mancala bench elo random level=1 level=2"))]
+    Elo(strength::EloArgs),
+    /// The chances that a player shows, against the results of its own games
+    #[command(after_help = with_players("mancala bench chances sims=200,no-table --games 500 --out plots"))]
+    Chances(strength::ChancesArgs),
     /// Positions a second of the training step, beside other engines
     #[cfg(feature = "train")]
     #[command(after_help = "Example: mancala bench train gpu --batch 256x4,4096 --against torch-compile")]
@@ -80,6 +91,9 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     let report = match &args.benchmark {
         Benchmark::Search(args) => search::run(args, common, on_row),
         Benchmark::Solve(args) => solve(args, common, on_row),
+        Benchmark::Strength(args) => strength::strength(args, common, on_row),
+        Benchmark::Elo(args) => strength::elo(args, common, on_row),
+        Benchmark::Chances(args) => strength::chances(args, common, on_row),
         #[cfg(feature = "train")]
         Benchmark::Train(args) => speed::train(args, common, on_row),
         #[cfg(feature = "train")]

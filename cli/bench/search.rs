@@ -7,7 +7,7 @@ use mancala_bench::{OnRow, Report, SearchSweep, sweep_search};
 use mancala_models::NetworkEvaluator;
 use mancala_search::{Batching, RowCount};
 
-use super::{context, network_context, repeats};
+use super::{context, network_context, repeats, strength};
 use crate::{
     exact::TableArgs,
     input::{self, bad},
@@ -33,7 +33,7 @@ pub struct Args {
     /// A file with one position a line, in place of the fixed suite
     #[arg(long, value_name = "FILE")]
     positions: Option<PathBuf>,
-    /// A file of solved positions, as `solve --json` prints them, to score each setting's moves on
+    /// Solved positions to score each setting's moves on: a file as `solve --json` prints it, or "tuning"
     #[arg(long, value_name = "FILE")]
     solved: Option<PathBuf>,
     /// Seconds for each solved position in the comparison at equal time
@@ -68,7 +68,7 @@ pub fn run(args: &Args, common: &Common, on_row: OnRow) -> Result<Report> {
         }
     }
     if let Some(path) = &args.solved {
-        sweep.solved = input::read_file(path, |line| line.parse().map_err(|error: String| bad(error)))?;
+        sweep.solved = strength::solved(path)?;
     }
     if let Some(table_seeds) = args.table_seeds {
         sweep.settings.table =

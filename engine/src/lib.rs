@@ -1,4 +1,4 @@
-//! Mancala rules, positions and notation.
+//! Mancala rules, positions, notation and game records.
 //!
 //! A [`Position`] is what players see: pits, stores and the side to move. A [`Board`] is the part
 //! that decides the rest of the game: the twelve pits as the mover sees them. Searches, tables and
@@ -16,19 +16,27 @@
 //! ```
 
 mod board;
+mod game;
 mod moves;
 mod notation;
 mod perft;
 mod position;
 mod random;
+mod record;
+mod rows;
 mod rules;
+mod sowing;
 
 pub use board::{Board, Step};
+pub use game::Game;
 pub use moves::{Move, Moves, ParseMoveError};
 pub use notation::ParsePositionError;
 pub use perft::perft;
 pub use position::{IllegalMove, Position, SetupError, Side};
+pub use record::ParseGameError;
 pub use rules::{Rules, UnknownRules};
+#[doc(hidden)]
+pub use sowing::Event;
 
 /// Pits on each side.
 pub const PITS: usize = 6;

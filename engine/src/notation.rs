@@ -8,17 +8,17 @@ use serde::{Serialize, Serializer};
 use crate::{MAX_SEEDS, PITS, Position, SetupError, Side};
 
 const EXAMPLE: &str = "4,4,4,4,4,4/0/4,4,4,4,4,4/0 s";
-const MAX_LENGTH: usize = 256;
+pub(crate) const MAX_LENGTH: usize = 256;
 const PARTS: [(&str, usize); 4] =
     [("South's row", PITS), ("South's store", 1), ("North's row", PITS), ("North's store", 1)];
 
 /// Text that is not a position.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error(transparent)]
-pub struct ParsePositionError(#[from] Fault);
+pub struct ParsePositionError(pub(crate) Fault);
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-enum Fault {
+pub(crate) enum Fault {
     #[error("it is empty; a position looks like \"{EXAMPLE}\"")]
     Empty,
     #[error("it is longer than {MAX_LENGTH} bytes; a position looks like \"{EXAMPLE}\"")]
@@ -37,6 +37,11 @@ enum Fault {
     Part { name: &'static str, found: usize, needed: usize },
     #[error("it has {0} numbers, but needs 14: South's six pits and store, then North's")]
     Count(usize),
+    #[error(
+        "its rows have {0:?} numbers; give the top row and the bottom row, six each, or with stores: the left store, \
+         the top row, the bottom row, the right store"
+    )]
+    Rows(Vec<usize>),
     #[error(transparent)]
     Setup(#[from] SetupError),
 }
@@ -47,7 +52,7 @@ impl FromStr for Position {
     /// Numbers may be separated by commas, semicolons, spaces or dashes, the slashes may be left out,
     /// and letter case and surrounding quotes do not matter.
     fn from_str(text: &str) -> Result<Self, ParsePositionError> {
-        Ok(parse(text)?)
+        parse(text).map_err(ParsePositionError)
     }
 }
 
@@ -55,18 +60,12 @@ fn parse(text: &str) -> Result<Position, Fault> {
     if text.len() > MAX_LENGTH {
         return Err(Fault::TooLong);
     }
-    let text = text.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\"'“”,;".contains(c));
+    let text = unwrapped(text);
     if text.is_empty() {
         return Err(Fault::Empty);
     }
-    let (cells, side) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-    let mover = match side.to_lowercase().as_str() {
-        "s" | "south" => Side::South,
-        "n" | "north" => Side::North,
-        "" => return Err(Fault::NoSide),
-        _ => return Err(Fault::Side(side.to_owned())),
-    };
-    let cells = cells.trim_end_matches(|c: char| c.is_whitespace() || ",;-/".contains(c));
+    let (cells, mover) = split_side(text)?;
+    let mover = mover.ok_or(Fault::NoSide)?;
     let parts = cells.split('/').map(numbers).collect::<Result<Vec<_>, _>>()?;
     if parts.len() > 1 {
         check_parts(&parts)?;
@@ -79,6 +78,22 @@ fn parse(text: &str) -> Result<Position, Fault> {
     Ok(Position::new(rows, [cells[PITS], cells[2 * PITS + 1]], mover)?)
 }
 
+pub(crate) fn unwrapped(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\"'“”,;".contains(c))
+}
+
+/// What comes before the side to move, and that side if it is there.
+pub(crate) fn split_side(text: &str) -> Result<(&str, Option<Side>), Fault> {
+    let (cells, side) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    let mover = match side.to_lowercase().as_str() {
+        "s" | "south" => Some(Side::South),
+        "n" | "north" => Some(Side::North),
+        "" => None,
+        _ => return Err(Fault::Side(side.to_owned())),
+    };
+    Ok((cells.trim_end_matches(|c: char| c.is_whitespace() || ",;-/".contains(c)), mover))
+}
+
 fn check_parts(parts: &[Vec<u8>]) -> Result<(), Fault> {
     if parts.len() != PARTS.len() {
         return Err(Fault::Parts(parts.len()));
@@ -89,7 +104,7 @@ fn check_parts(parts: &[Vec<u8>]) -> Result<(), Fault> {
     }
 }
 
-fn numbers(part: &str) -> Result<Vec<u8>, Fault> {
+pub(crate) fn numbers(part: &str) -> Result<Vec<u8>, Fault> {
     let mut numbers = Vec::new();
     if part.trim().is_empty() {
         return Ok(numbers);

@@ -5,7 +5,8 @@ use std::fmt;
 use crate::{Board, MAX_SEEDS, Move, Moves, PITS};
 
 /// One of the two players. South moves first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Side {
     /// The near side.
     South,

@@ -14,6 +14,33 @@ pub enum Rules {
     Kalah,
 }
 
+impl Rules {
+    /// Every rule set.
+    pub const ALL: &[Self] = &[Self::Kalah];
+
+    /// Its name for people.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Kalah => "Kalah",
+        }
+    }
+
+    /// How it is played, in a few paragraphs.
+    pub fn text(self) -> &'static [&'static str] {
+        match self {
+            Self::Kalah => &[
+                "You own the six pits on your side and the store at their end. Whoever gathers more seeds wins.",
+                "On your turn, take all the seeds from one of your pits and sow them anticlockwise, one in each \
+                 pit. Sow into your own store, and skip your opponent's.",
+                "If the last seed falls in your store, you move again.",
+                "If it falls in an empty pit of yours, and the pit opposite has seeds, you capture those and \
+                 the last seed into your store.",
+                "The game ends when either row is empty. The other player then stores the seeds left in their row.",
+            ],
+        }
+    }
+}
+
 /// A name that no rule set has.
 #[derive(Debug, thiserror::Error)]
 #[error("unknown rules {0:?}; this version plays kalah")]

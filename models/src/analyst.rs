@@ -1,19 +1,25 @@
 //! Answering a position with a network, the search and the solver together.
 
 use std::{
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
     time::{Duration, Instant},
 };
 
-use mancala_engine::{Board, Move, Position};
-use mancala_search::{Batching, Budget, MoveReport, Search, SearchError, Settings, Stats};
+use mancala_engine::{Board, Game, Move, PITS, Position, Step};
+use mancala_search::{
+    Batching, Budget, Evaluation, Evaluator, EvaluatorError, Search, SearchError, Settings, Stats,
+};
 use mancala_solver::{Goal, Solver, Table};
-use serde::Serialize;
 
-use crate::{Device, Network, NetworkEvaluator, RuntimeError, chances::chances, encoding};
+use crate::{Analysis, Device, Network, NetworkEvaluator, RuntimeError};
 
 /// The part of a time budget that the solver may use.
 const SOLVER_SHARE: f64 = 0.7;
+/// And the part for following up a solved position's main line.
+const LINE_SHARE: f64 = 0.1;
 
 /// How an [`Analyst`] thinks. Start from [`AnalystSettings::new`] and change what you need.
 #[non_exhaustive]
@@ -49,65 +55,39 @@ impl AnalystSettings {
     }
 }
 
-/// The answer for one position. Margins are final score differences for the side to move.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Analysis {
-    /// The position.
-    pub position: Position,
-    /// The move to play; `None` if the game is over.
-    pub best: Option<Move>,
-    /// Whether that move is proven to be a best one.
-    pub best_proven: bool,
-    /// The expected line of play.
-    pub pv: Vec<Move>,
-    /// Simulations made for this answer.
-    pub simulations: u32,
-    /// Evaluated positions in the tree.
-    pub nodes: usize,
-    /// Whether the memory limit ended the search.
-    pub out_of_memory: bool,
-    /// The legal moves in ascending order.
-    pub moves: Vec<MoveAnalysis>,
-}
-
-/// One move of an [`Analysis`]. Without a visit, it has no margin and no chances.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
-pub struct MoveAnalysis {
-    /// The move.
-    #[serde(rename = "move")]
-    pub mv: Move,
-    /// Simulations that began with it.
-    pub visits: u32,
-    /// The network's probability for it.
-    pub prior: f32,
-    /// The expected final margin.
-    pub margin: Option<f32>,
-    /// The chance of a win.
-    pub win: Option<f32>,
-    /// The chance of a draw.
-    pub draw: Option<f32>,
-    /// The chance of a loss.
-    pub loss: Option<f32>,
-    /// Whether the margin is exact.
-    pub proven: bool,
-}
-
 /// A player and analyser.
 pub struct Analyst {
-    evaluator: NetworkEvaluator,
+    evaluator: Stoppable,
     settings: AnalystSettings,
     search: Option<Search>,
+    /// How many moves of its game lie before the root of that search.
+    searched_after: usize,
+}
+
+/// An evaluator that fails once it is told to stop, which ends a search at its next batch.
+struct Stoppable {
+    network: NetworkEvaluator,
+    stop: Arc<AtomicBool>,
+}
+
+impl Evaluator for Stoppable {
+    fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
+        if self.stop.load(Ordering::Relaxed) {
+            Err("it was stopped".into())
+        } else {
+            self.network.evaluate(boards, evaluations)
+        }
+    }
 }
 
 impl Analyst {
     /// Gets the network ready on the device.
     pub fn new(network: &Network, device: &Device, settings: AnalystSettings) -> Result<Self, RuntimeError> {
         let width = if settings.search.batching == Batching::Sequential { 1 } else { settings.search.width };
-        let mut evaluator = NetworkEvaluator::new(network, device, width, settings.threads)?;
-        evaluator.warm_up()?;
-        Ok(Self { evaluator, settings, search: None })
+        let mut network = NetworkEvaluator::new(network, device, width, settings.threads)?;
+        network.warm_up()?;
+        let evaluator = Stoppable { network, stop: Arc::default() };
+        Ok(Self { evaluator, settings, search: None, searched_after: 0 })
     }
 
     /// Uses a table and a solver from the next position on, for example once a table has been built.
@@ -115,12 +95,19 @@ impl Analyst {
         (self.settings.search.table, self.settings.solver, self.search) = (Some(table), solver, None);
     }
 
-    /// Follows a legal move from the position analysed last, so that the next analysis can reuse its tree.
-    pub fn advance(&mut self, mv: Move) {
-        self.search.take_if(|search| !search.tree().board().moves().contains(mv));
-        if let Some(search) = &mut self.search {
-            search.advance(mv);
-        }
+    /// From now on, an analysis ends with an error as soon as this flag is set.
+    pub fn stop_on(&mut self, flag: Arc<AtomicBool>) {
+        self.evaluator.stop = flag;
+    }
+
+    /// The budget for each position.
+    pub fn budget(&self) -> Budget {
+        self.settings.budget
+    }
+
+    /// Changes that budget.
+    pub fn set_budget(&mut self, budget: Budget) {
+        self.settings.budget = budget;
     }
 
     /// Drops the tree, so that the next answer does not depend on earlier ones.
@@ -130,86 +117,109 @@ impl Analyst {
 
     /// Spends the budget on a position.
     pub fn analyse(&mut self, position: Position) -> Result<Analysis, SearchError> {
-        let board = position.board();
-        let kept = self.search.take().filter(|search| search.tree().board() == board);
-        let mut search = kept.unwrap_or_else(|| Search::new(board, self.settings.search.clone()));
-        let stats = match self.settings.budget {
-            Budget::Time(time) => self.think_for(&mut search, time)?,
-            budget => search.run(&mut self.evaluator, budget)?,
-        };
-        let tree = search.tree();
-        let reports: Vec<MoveReport> = tree.moves().collect();
-        let best = reports.iter().find(|report| Some(report.mv) == tree.best_move() && report.visits > 0);
-        let analysis = Analysis {
-            position,
-            best: tree.best_move(),
-            best_proven: best.is_some_and(|best| {
-                reports.iter().all(|other| other.mv == best.mv || other.bounds.upper <= best.bounds.lower)
-            }),
-            pv: tree.principal_variation(),
-            simulations: stats.simulations,
-            nodes: tree.nodes(),
-            out_of_memory: stats.out_of_memory,
-            moves: self.describe(position, &reports).map_err(|error| SearchError::Evaluator(error.into()))?,
-        };
-        self.search = Some(search);
-        Ok(analysis)
+        self.analyse_within(position, self.settings.budget)
     }
 
-    fn think_for(&mut self, search: &mut Search, time: Duration) -> Result<Stats, SearchError> {
+    /// Spends the budget on a game's last position, and reuses the tree of an earlier one.
+    pub fn analyse_game(&mut self, game: &Game) -> Result<Analysis, SearchError> {
+        let earlier = std::mem::replace(&mut self.searched_after, game.moves().len());
+        let root = game.positions().get(earlier).map(|position| position.board());
+        if let Some(search) = self.search.as_mut().filter(|search| Some(search.tree().board()) == root) {
+            game.moves()[earlier..].iter().for_each(|&mv| search.advance(mv));
+        }
+        self.analyse(game.position())
+    }
+
+    /// Spends another budget than its own on a position.
+    pub(crate) fn analyse_within(
+        &mut self,
+        position: Position,
+        budget: Budget,
+    ) -> Result<Analysis, SearchError> {
+        let board = position.board();
+        let kept = self.search.take().filter(|search| search.tree().board() == board);
+        let mut search = kept.unwrap_or_else(|| {
+            let mut settings = self.settings.search.clone();
+            settings.table.take_if(|_| budget == Budget::Simulations(0));
+            Search::new(board, settings)
+        });
         let started = Instant::now();
+        let (stats, is_solved) = match budget {
+            Budget::Time(time) => self.think_for(&mut search, time)?,
+            budget => (search.run(&mut self.evaluator, budget)?, false),
+        };
+        let mut line = search.tree().principal_variation();
+        if let (true, Some(solver), Budget::Time(time)) = (is_solved, &mut self.settings.solver, budget) {
+            // A proof ends the search early, so the tree's own line is short and unsure.
+            let until = time.min(started.elapsed() + time.mul_f64(LINE_SHARE));
+            line.truncate(1);
+            extend(board, &mut line, |board| {
+                solver.solve(board, Goal::Best, &|| started.elapsed() >= until, &mut |_| {}).best
+            });
+        }
+        if let Some(table) = self.settings.search.table.as_ref().filter(|_| budget != Budget::Simulations(0))
+        {
+            extend(board, &mut line, |board| best_by_table(board, table));
+        }
+        let analysis = Analysis::new(position, search.tree(), line, stats, &mut self.evaluator.network);
+        self.search = Some(search);
+        analysis.map_err(|error| SearchError::Evaluator(error.into()))
+    }
+
+    /// Each move's margin to come by the network's view of the board that it leads to.
+    pub(crate) fn glance(&mut self, board: Board) -> Result<[Option<f32>; PITS], SearchError> {
+        let open: Vec<Board> =
+            board.moves().map(|mv| board.play(mv).board).filter(|next| !next.is_over()).collect();
+        let mut evaluations = vec![Evaluation::default(); open.len()];
+        self.evaluator.evaluate(&open, &mut evaluations).map_err(SearchError::Evaluator)?;
+        let (mut evaluations, mut margins) = (evaluations.iter(), [None; PITS]);
+        for mv in board.moves() {
+            let step = board.play(mv);
+            let known = step.board.final_margin().map(|margin| margin as f32);
+            margins[mv.index()] =
+                known.or_else(|| Some(evaluations.next()?.margin)).map(|margin| step.before(margin));
+        }
+        Ok(margins)
+    }
+
+    /// Also returns whether the solver has found the best move.
+    fn think_for(&mut self, search: &mut Search, time: Duration) -> Result<(Stats, bool), SearchError> {
+        let (started, mut is_solved) = (Instant::now(), false);
         search.run(&mut self.evaluator, Budget::Simulations(0))?;
         let (board, share) = (search.tree().board(), time.mul_f64(SOLVER_SHARE));
         let table_seeds = self.settings.search.table.as_ref().map_or(0, |table| table.seeds());
         if let Some(solver) =
             self.settings.solver.as_mut().filter(|_| is_within_reach(board, table_seeds, share))
         {
+            let flag = &self.evaluator.stop;
+            let stop = || started.elapsed() >= share || flag.load(Ordering::Relaxed);
             // The best move comes first; the others' margins are worth having only if time is left.
             for goal in [Goal::Best, Goal::Every] {
-                search.prove(&solver.solve(board, goal, &|| started.elapsed() >= share, &mut |_| {}).moves);
+                let solution = solver.solve(board, goal, &stop, &mut |_| {});
+                search.prove(&solution.moves);
+                is_solved |= solution.finished;
             }
         }
-        search.run(&mut self.evaluator, Budget::Time(time.saturating_sub(started.elapsed())))
+        Ok((
+            search.run(&mut self.evaluator, Budget::Time(time.saturating_sub(started.elapsed())))?,
+            is_solved,
+        ))
     }
+}
 
-    fn describe(
-        &mut self,
-        position: Position,
-        reports: &[MoveReport],
-    ) -> Result<Vec<MoveAnalysis>, RuntimeError> {
-        let (board, lead) = (position.board(), position.lead());
-        let is_estimate = |report: &MoveReport| report.visits > 0 && report.bounds.exact().is_none();
-        let boards: Vec<Board> = reports
-            .iter()
-            .filter(|report| is_estimate(report))
-            .map(|report| board.play(report.mv).board)
-            .collect();
-        let mut distributions = self.evaluator.distributions(&boards)?.into_iter();
-        let describe = |report: &MoveReport| {
-            let step = board.play(report.mv);
-            let proven = lead + report.bounds.lower..=lead + report.bounds.upper;
-            let result = |bin| lead + step.before(encoding::bin_margin(bin, step.board.seeds()));
-            let outcomes = match is_estimate(report).then(|| distributions.next()).flatten() {
-                Some(bins) => (0..).map(result).zip(bins).collect(),
-                None => vec![(*proven.start(), 1.0)],
-            };
-            let margin = report.margin.map(|margin| margin + lead as f32);
-            let chances = margin.map(|margin| chances(&outcomes, margin, proven));
-            let [win, draw, loss] = std::array::from_fn(|outcome| chances.map(|chances| chances[outcome]));
-            let proven = margin.is_some() && !is_estimate(report);
-            MoveAnalysis {
-                mv: report.mv,
-                visits: report.visits,
-                prior: report.prior,
-                margin,
-                win,
-                draw,
-                loss,
-                proven,
-            }
-        };
-        Ok(reports.iter().map(describe).collect())
+/// Adds moves to a line from this board, for as long as `best` knows one.
+fn extend(board: Board, line: &mut Vec<Move>, mut best: impl FnMut(Board) -> Option<Move>) {
+    let mut board = line.iter().fold(board, |board, &mv| board.play(mv).board);
+    while let Some(mv) = best(board) {
+        line.push(mv);
+        board = board.play(mv).board;
     }
+}
+
+fn best_by_table(board: Board, table: &Table) -> Option<Move> {
+    let margin = table.probe(board)?;
+    let keeps = |step: Step| table.probe(step.board).is_some_and(|next| step.before(next) == margin);
+    board.moves().find(|&mv| keeps(board.play(mv)))
 }
 
 /// Whether the solver is likely to find the best move in this time.

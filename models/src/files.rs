@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use safetensors::tensor::TensorView;
+
 /// The folder for ONNX Runtime and endgame tables: `MANCALA_CACHE` if it is set, otherwise the user's own.
 pub fn cache_folder() -> PathBuf {
     let of_user =
@@ -27,4 +29,21 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
         fs::rename(&partial, path)
     };
     write().inspect_err(|_| drop(fs::remove_file(&partial)))
+}
+
+/// The contents of a safetensors file. The same tensors and metadata always give the same bytes.
+#[expect(clippy::missing_panics_doc, reason = "the library has just written this small header")]
+pub fn safetensors_bytes<'a>(
+    tensors: impl IntoIterator<Item = (&'a str, TensorView<'a>)>,
+    metadata: impl IntoIterator<Item = (&'a str, String)>,
+) -> Vec<u8> {
+    let metadata = metadata.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
+    let mut bytes = safetensors::serialize(tensors, Some(metadata)).expect("the header is small");
+    // The library writes the metadata in the order of a hash map.
+    let (length, rest) = bytes.split_first_chunk_mut().expect("the header's length comes first");
+    let header = &mut rest[..u64::from_le_bytes(*length) as usize];
+    let mut fields: serde_json::Value = serde_json::from_slice(header).expect("the header is JSON");
+    fields.sort_all_objects();
+    serde_json::to_writer(header, &fields).expect("it is as long as before");
+    bytes
 }

@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod analysis;
 mod analyst;
 mod architecture;
 mod chances;
@@ -22,13 +23,17 @@ pub mod encoding;
 mod evaluator;
 #[doc(hidden)]
 pub mod files;
+mod levels;
 mod network;
 mod network_file;
 mod onnx;
 mod ordering;
+mod review;
 mod runtime;
+mod solved;
 
-pub use analyst::{Analysis, Analyst, AnalystSettings, MoveAnalysis};
+pub use analysis::{Analysis, MoveAnalysis};
+pub use analyst::{Analyst, AnalystSettings};
 pub use architecture::{Architecture, ArchitectureError, Trunk};
 pub use evaluator::NetworkEvaluator;
 #[doc(hidden)]
@@ -40,3 +45,10 @@ pub use ordering::OrderingNetwork;
 #[doc(hidden)]
 pub use runtime::Gpu;
 pub use runtime::{Device, DeviceChoice, RuntimeError};
+pub use solved::Solved;
+#[doc(hidden)]
+pub use {
+    levels::Level,
+    review::{Review, Verdict},
+    solved::Quality,
+};

@@ -11,7 +11,7 @@ use std::{
 use half::f16;
 use safetensors::{Dtype, SafeTensorError, SafeTensors, tensor::TensorView};
 
-use crate::{Architecture, Network, Trunk, architecture::Part, encoding};
+use crate::{Architecture, Network, Trunk, architecture::Part, encoding, files};
 
 const FORMAT: &str = "mancala-network";
 const VERSION: u32 = 1;
@@ -118,8 +118,7 @@ impl Network {
             let data = &data[size * part.start..size * part.range().end];
             (name, TensorView::new(dtype, shape, data).expect("the shape is that of the part"))
         });
-        let metadata = metadata.map(|(key, value)| (key.to_owned(), value)).into();
-        safetensors::serialize(views, Some(metadata)).expect("the header is small")
+        files::safetensors_bytes(views, metadata)
     }
 }
 

@@ -107,6 +107,23 @@ fn exact_batching_builds_the_sequential_tree_on_cuda() {
 
 #[test]
 fn the_native_pass_agrees_with_onnx_runtime() {
+    let (mut rng, shipped) = (SmallRng::seed_from_u64(3), Network::shipped());
+    let boards = boards(200, &mut rng);
+    let [(ours, our_bins), (theirs, their_bins)] =
+        [Device::native(), device(DeviceChoice::Cpu)].map(|device| {
+            let mut evaluator = NetworkEvaluator::new(&shipped, &device, 33, 1).unwrap();
+            (answers(&mut evaluator, &boards), evaluator.distributions(&boards).unwrap())
+        });
+    let close = |ours: &[f32], theirs: &[f32]| ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() < 1e-3);
+    for (ours, theirs) in ours.iter().zip(theirs) {
+        assert!(close(&ours.priors, &theirs.priors) && (ours.margin - theirs.margin).abs() < 1e-2);
+    }
+    assert!(close(our_bins.as_flattened(), their_bins.as_flattened()));
+    assert!(NetworkEvaluator::new(&network(Trunk::Conv, 8, &mut rng), &Device::native(), 1, 1).is_err());
+}
+
+#[test]
+fn the_ordering_pass_agrees_with_onnx_runtime() {
     let mut rng = SmallRng::seed_from_u64(2);
     let (network, boards) = (network(Trunk::Dense, 32, &mut rng), boards(300, &mut rng));
     let native = OrderingNetwork::new(&network).unwrap();

@@ -24,6 +24,7 @@ mod order;
 mod rank;
 mod root;
 mod search;
+mod shallow;
 mod solution;
 mod solver;
 mod table;
@@ -31,6 +32,7 @@ mod team;
 mod transpositions;
 
 pub use order::{Guess, MoveOrder};
+pub use shallow::look_ahead;
 pub use solution::{Bounds, Goal, Solution};
 pub use solver::{Solver, SolverError};
 pub use table::{Table, TableError, TableEvent};

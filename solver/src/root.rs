@@ -76,8 +76,16 @@ impl Root {
 
     fn towards_every(&self) -> Option<(Move, i32)> {
         let mut open = self.legal(&self.by_promise).filter(|(_, bounds)| bounds.exact().is_none());
-        let (mv, bounds) = open.next().filter(|_| self.goal == Goal::Every)?;
-        Some((mv, self.expected[mv.index()].clamp(bounds.lower + MARGIN_STEP, bounds.upper)))
+        match self.goal {
+            Goal::Best => None,
+            Goal::EveryBest => {
+                let best = self.solution.moves[self.solution.best?.index()]?.lower;
+                open.find(|(_, bounds)| bounds.upper >= best).map(|(mv, _)| (mv, best))
+            }
+            Goal::Every => open.next().map(|(mv, bounds)| {
+                (mv, self.expected[mv.index()].clamp(bounds.lower + MARGIN_STEP, bounds.upper))
+            }),
+        }
     }
 
     fn legal(&self, order: &[Move]) -> impl Iterator<Item = (Move, Bounds)> {

@@ -7,9 +7,12 @@ pub const MARGIN_STEP: i32 = 2;
 
 /// How much to find out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Goal {
     /// One best move and its margin.
     Best,
+    /// The margin of each move that is as good as the best; the others are only shown to be worse.
+    EveryBest,
     /// The margin of every move.
     Every,
 }

@@ -53,14 +53,18 @@ fn check(solvers: &mut [Solver], board: Board, mut truth: impl FnMut(Board) -> i
     });
     let mut chosen = None;
     for solver in solvers {
-        for goal in [Goal::Best, Goal::Every] {
+        for goal in [Goal::Best, Goal::EveryBest, Goal::Every] {
             let solution = solver.solve(board, goal, &|| false, &mut |so_far| assert_holds(so_far, margins));
             assert!(solution.finished);
             assert_holds(&solution, margins);
             let (best, exact) = (solution.best.unwrap(), solution.moves.map(|bounds| bounds?.exact()));
             assert_eq!(exact[best.index()], margins.into_iter().max().unwrap(), "{board:?}");
             assert_eq!(best, *chosen.get_or_insert(best), "{board:?}");
-            assert!(goal == Goal::Best || exact == margins, "{board:?}");
+            for (exact, margin) in exact.into_iter().zip(margins) {
+                let is_asked =
+                    goal == Goal::Every || goal == Goal::EveryBest && margin == margins[best.index()];
+                assert!(!is_asked || exact == margin, "{board:?}");
+            }
         }
     }
 }

@@ -73,6 +73,11 @@ fn the_table_and_the_solver_prove_margins() {
         .map(|mv| mv["margin"].as_f64().filter(|_| mv["proven"] == true))
         .collect();
     assert_eq!(margins, [-14.0, -16.0, -10.0, -2.0, 2.0, 0.0].map(Some));
+    let line = answer["pv"].as_array().unwrap().iter().map(Value::to_string);
+    assert_eq!(
+        json(mancala("replay --seeds-per-pit 3").args(line)).pop().unwrap()["final_score"],
+        json!([19, 17])
+    );
 }
 
 #[test]

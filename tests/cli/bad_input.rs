@@ -1,6 +1,6 @@
 use std::fs;
 
-use crate::{START, mancala, parse, refused};
+use crate::{START, json, mancala, parse, refused};
 
 #[test]
 fn positions_and_moves() {
@@ -53,7 +53,11 @@ fn network_files() {
         2,
         "cannot use the network absent: No such file",
     );
-    refused(mancala("export default out.txt").current_dir(&folder), 2, "must end in .onnx or .safetensors");
+    refused(
+        mancala("export default out.txt").current_dir(&folder),
+        2,
+        "must end in .onnx, .safetensors or .npz",
+    );
     refused(&mut mancala("solve --ordering default"), 2, "must be dense, of width 32");
 }
 
@@ -65,17 +69,21 @@ fn cuda_never_falls_back_quietly() {
 }
 
 #[test]
-fn a_runtime_that_cannot_be_had_says_what_to_do() {
+fn without_onnx_runtime_a_dense_network_plays_and_the_rest_says_what_to_do() {
     let folder = tempfile::tempdir().unwrap();
     refused(
-        mancala("analyse --sims 0").env("ORT_DYLIB_PATH", folder.path().join("absent")),
+        mancala("bench search").env("ORT_DYLIB_PATH", folder.path().join("absent")),
         1,
         "point ORT_DYLIB_PATH at",
     );
-    let mut without_python = mancala("analyse --sims 0");
-    without_python
-        .env_remove("ORT_DYLIB_PATH")
-        .env("MANCALA_CACHE", folder.path())
-        .env("PATH", folder.path());
-    refused(&mut without_python, 1, "install Python 3.11 or later");
+    let without_python = |arguments: &str| {
+        let mut command = mancala(arguments);
+        command.env_remove("ORT_DYLIB_PATH").env("MANCALA_CACHE", folder.path()).env("PATH", folder.path());
+        command
+    };
+    let analyse = "analyse --sims 50 --no-table";
+    assert_eq!(json(&mut without_python(analyse))[0]["pv"], json(&mut mancala(analyse))[0]["pv"]);
+    let notes = without_python(analyse).assert().success().get_output().stderr.clone();
+    assert!(String::from_utf8(notes).unwrap().contains("using the native forward pass"));
+    refused(&mut without_python("bench search"), 1, "install Python 3.11 or later");
 }

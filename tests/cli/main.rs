@@ -3,6 +3,7 @@
 mod answers;
 mod bad_input;
 mod benchmarks;
+mod matches;
 mod playing;
 #[cfg(feature = "train")]
 mod training;

@@ -1,4 +1,6 @@
-use crate::{mancala, stdout};
+use std::fs;
+
+use crate::{json, mancala, stdout};
 
 #[test]
 fn a_whole_game_ends_with_its_result() {
@@ -31,4 +33,40 @@ fn typos_ask_again_and_the_end_of_input_leaves() {
 fn a_capture_after_a_lap_is_counted() {
     let game = stdout(mancala("replay 1 --from").arg("13,0,0,0,0,0/10/1,1,1,1,1,0/20 s"));
     assert!(game.contains("South sows 13 from pit 1 and captures 2."), "{game}");
+}
+
+#[test]
+fn a_game_is_saved_loaded_and_reviewed() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str| {
+        let mut command = mancala(&format!("{arguments} --sims 50 --table-seeds 12"));
+        command.current_dir(&folder);
+        command
+    };
+    fs::write(folder.path().join("letter"), "Dear reader").unwrap();
+    let typed = "5\nsave letter\nsave my game\nload letter\nnew\nload my game\n";
+    let game = stdout(run("play --side both --from 0,0,0,0,1,1/21/2,0,0,1,0,1/21s").write_stdin(typed));
+    assert!(game.contains("letter exists already") && game.contains("letter: line 1: "), "{game}");
+    assert!(game.trim_end().ends_with("North's move (1, 4 or 6):") && !game.contains('\u{1b}'), "{game}");
+    assert_eq!(fs::read_to_string(folder.path().join("letter")).unwrap(), "Dear reader");
+
+    let review = stdout(run("review").arg("my game"));
+    assert!(review.contains("it cost 6 seeds and turned a win into a loss; pit 6 was better"), "{review}");
+    assert_eq!(json(run("review").arg("my game"))[0]["margins"], serde_json::json!([2.0, -4.0]));
+}
+
+#[test]
+fn the_engine_plays_itself_the_same_way_from_the_same_seed() {
+    let play =
+        |seed| stdout(&mut mancala(&format!("play --side none --level 2 --no-table --random-seed {seed}")));
+    assert!(play(1) == play(1) && play(1) != play(2) && !play(1).contains("to move"));
+}
+
+#[test]
+fn a_board_as_it_is_seen_is_drawn_back() {
+    let answer = stdout(&mut mancala("analyse --sims 0 --board 1 2 3 4 5 6 / 6 0 0 0 0 1"));
+    assert!(
+        answer.contains("( 1) ( 2) ( 3) ( 4) ( 5) ( 6)") && answer.contains("6,0,0,0,0,1/0/6,5,4,3,2,1/0 s")
+    );
+    assert!(stdout(&mut mancala("completions zsh")).contains("--board"));
 }

@@ -42,6 +42,32 @@ fn a_run_learns_saves_and_goes_on() {
 }
 
 #[test]
+fn one_thread_repeats_a_run_exactly_and_runs_can_be_compared() {
+    let folder = tempfile::tempdir().unwrap();
+    let read = |file: &str| fs::read(folder.path().join(file)).unwrap();
+    for (name, seed) in [("a", 1), ("b", 1), ("<i>", 2)] {
+        let train = format!("{TINY} --samples 20000 --threads 1 --random-seed {seed} --out {name}");
+        let samples = json(mancala(&train).current_dir(&folder))[0]["samples"].as_u64().unwrap();
+        assert!((20_000..21_000).contains(&samples));
+    }
+    assert!(read("a/network.safetensors") == read("b/network.safetensors"));
+    assert!(read("a/network.safetensors") != read("<i>/network.safetensors"));
+
+    let scores = parse(&String::from_utf8(read("a/scores.jsonl")).unwrap());
+    let alone = &json(mancala("bench strength a,sims=0").current_dir(&folder))[0];
+    assert_eq!(scores[scores.len() - 1]["outcome_kept"], alone["outcome_kept"]);
+    assert!(scores[0]["outcome_kept"].as_f64() < alone["outcome_kept"].as_f64());
+    let report = String::from_utf8(read("a/report.html")).unwrap();
+    assert!(report.matches("<svg").count() == 14 && report.contains("<td>learner.batch</td><td>256</td>"));
+
+    let rows = json(mancala("compare a <i>").current_dir(&folder));
+    assert_eq!(rows[1]["config"], serde_json::json!({ "random_seed": "2" }));
+    let page = String::from_utf8(read("compare.html")).unwrap();
+    assert!(page.contains("&lt;i&gt;") && !page.contains("<i>"));
+    refused(mancala("compare a absent").current_dir(&folder), 2, "cannot read the run absent");
+}
+
+#[test]
 fn a_bad_config_is_refused_by_name_before_any_work() {
     let folder = tempfile::tempdir().unwrap();
     for (text, cause) in [

@@ -1,14 +1,11 @@
 //! A checkpoint: the learner's state and the run's totals, in one safetensors file.
 
-use std::collections::HashMap;
-
-use safetensors::{Dtype, SafeTensors, tensor::TensorView};
+use safetensors::{Dtype, tensor::TensorView};
 use serde::{Deserialize, Serialize};
 
-use crate::learner::State;
+use crate::{config::Keys, container::Format, learner::State};
 
-const FORMAT: &str = "mancala-checkpoint";
-const VERSION: u32 = 1;
+const FORMAT: Format = Format { name: "mancala-checkpoint", version: 1 };
 const NAMES: [&str; 4] = ["weights", "average", "momentum", "variance"];
 
 /// How far a run has come, over all its resumes. With the config's seed, it also decides the random
@@ -19,6 +16,13 @@ pub struct Totals {
     pub steps: u64,
     pub games: u64,
     pub samples: u64,
+}
+
+impl Totals {
+    /// How much of the run's budget is spent.
+    pub fn share_of(self, keys: &Keys) -> f64 {
+        if keys.samples > 0 { self.samples as f64 / keys.samples as f64 } else { self.seconds / keys.seconds }
+    }
 }
 
 pub struct Checkpoint {
@@ -34,9 +38,7 @@ impl Checkpoint {
                 .expect("it is a vector")
         });
         let totals = serde_json::json!(self.totals).to_string();
-        let metadata = [("format", FORMAT.into()), ("version", VERSION.to_string()), ("totals", totals)];
-        let metadata = HashMap::from(metadata.map(|(key, value)| (key.to_owned(), value)));
-        safetensors::serialize(NAMES.into_iter().zip(views), Some(metadata)).expect("the header is small")
+        FORMAT.to_bytes(NAMES.into_iter().zip(views).collect(), vec![("totals", totals)])
     }
 
     /// Reads the checkpoint of a network with this many weights.
@@ -44,21 +46,7 @@ impl Checkpoint {
         let damaged = |cause: &dyn std::fmt::Display| {
             format!("it is damaged ({cause}); delete it to go on from an older one")
         };
-        let metadata = SafeTensors::read_metadata(bytes)
-            .map_err(|error| damaged(&error))?
-            .1
-            .metadata()
-            .clone()
-            .unwrap_or_default();
-        let field = |key: &str| metadata.get(key).map_or("", String::as_str);
-        match (field("format"), field("version").parse()) {
-            (FORMAT, Ok(VERSION)) => {}
-            (FORMAT, Ok(newer)) if newer > VERSION => {
-                return Err(format!("its version, {newer}, needs a newer release of mancala"));
-            }
-            _ => return Err("it is not a checkpoint".into()),
-        }
-        let file = SafeTensors::deserialize(bytes).map_err(|error| damaged(&error))?;
+        let (file, metadata) = FORMAT.open(bytes, &damaged)?;
         let [weights, average, momentum, variance] = NAMES.map(|name| {
             let tensor = file
                 .tensor(name)
@@ -69,6 +57,10 @@ impl Checkpoint {
                 .ok_or_else(|| damaged(&format!("{name} does not fit the network")))
         });
         let state = State { weights: weights?, average: average?, momentum: momentum?, variance: variance? };
-        Ok(Self { state, totals: serde_json::from_str(field("totals")).map_err(|error| damaged(&error))? })
+        Ok(Self {
+            state,
+            totals: serde_json::from_str(metadata.get("totals").map_or("", String::as_str))
+                .map_err(|error| damaged(&error))?,
+        })
     }
 }

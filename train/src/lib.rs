@@ -5,18 +5,28 @@
 
 mod checkpoint;
 mod config;
+mod container;
 mod error;
+mod examiner;
 mod learner;
+mod log;
+mod meter;
 mod run;
 mod run_folder;
 mod sample;
 mod selfplay;
+mod shards;
+mod source;
+mod tensorboard;
 mod window;
 
 pub use config::{Config, ConfigError};
 pub use error::TrainError;
 pub use learner::{Losses, select_device};
-pub use run::{Event, Progress, Run, train};
+pub use meter::Progress;
+pub use run::{Event, Run, train};
+#[doc(hidden)]
+pub use shards::samples_as_npz;
 
 /// The parts of the loop, for the benchmarks and tests of this workspace. Not a stable interface.
 #[doc(hidden)]

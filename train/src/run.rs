@@ -7,21 +7,23 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
     thread,
-    time::Instant,
 };
 
 use bytemuck::Zeroable;
 use mancala_models::{Device, Network};
 use rand::{SeedableRng, rngs::SmallRng};
-use serde::Serialize;
 
 use crate::{
-    Config, Losses, TrainError,
+    Config, Progress, TrainError,
     checkpoint::{Checkpoint, Totals},
+    examiner::Examiner,
     learner::{Engine, Learner, State},
+    log::Log,
+    meter::Meter,
     run_folder::RunFolder,
     sample::Sample,
-    selfplay::{Counts, SelfPlay},
+    shards,
+    source::Source,
     window::Window,
 };
 
@@ -57,34 +59,11 @@ pub enum Event<'a> {
     FirstStep,
     /// Sent about once a second, and at the end.
     Progress(&'a Progress),
+    /// It has begun to save a checkpoint, and goes on meanwhile.
+    Saving,
 }
 
-/// A line of `metrics.jsonl`. Counts are totals; rates and losses cover the time since the line before.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Progress {
-    /// Working time, over all resumes.
-    pub seconds: f64,
-    /// Working time still to go.
-    pub seconds_left: f64,
-    /// Optimizer steps.
-    pub steps: u64,
-    /// Finished games.
-    pub games: u64,
-    /// Positions in those games.
-    pub samples: u64,
-    /// Positions trained on, a second.
-    pub positions_per_second: f64,
-    /// Positions that the network evaluated for self-play, a second.
-    pub evaluations_per_second: f64,
-    /// The learning rate.
-    pub learning_rate: f32,
-    /// The losses, unless there was no step.
-    #[serde(flatten)]
-    pub losses: Option<Losses>,
-}
-
-/// Trains until the config's time is spent or `run.stop` is set, and saves. Returns the totals.
+/// Trains until the config's time or samples are spent or `run.stop` is set, and saves. Returns the totals.
 pub fn train(
     config: &Config,
     run: &Run,
@@ -106,45 +85,55 @@ pub fn train(
 
     let mut rng = SmallRng::seed_from_u64(keys.random_seed ^ (totals.steps + 1).rotate_left(32));
     let mut learner = Learner::new(config, (state, totals.steps), device, run.threads, Engine::FASTEST)?;
-    let window = Arc::new(Window::new(keys));
-    let (player, sink) = (teacher.clone().map_or_else(|| learner.network(), Ok)?, window.clone());
-    let selfplay = SelfPlay::start(&keys.selfplay, &player, device, run.threads, &mut rng, move |samples| {
-        sink.offer(samples)
-    })?;
+    let window = Arc::new(Window::new(keys, &shards::read(&run.folder)?));
+    let (log, network) = (Arc::new(Log::open(&run.folder)?), learner.network()?);
+    let examiner = Examiner::start(&network, device, log.clone(), run.stop.clone())?;
+    let mut source =
+        Source::start(keys, teacher.as_ref().unwrap_or(&network), device, run.threads, &window, &mut rng)?;
     let mut meter = Meter::new(config, totals);
+    examiner.submit(network, totals)?;
     let mut batch = vec![Sample::zeroed(); keys.learner.samples_per_step()];
     let mut saved_at = totals.seconds;
 
     thread::scope(|scope| {
         let mut saving = None;
         loop {
-            let seconds = meter.seconds();
-            let ends = seconds >= keys.seconds || run.stop.load(Ordering::Relaxed);
-            let saves = ends || seconds >= saved_at + keys.checkpoint_seconds;
-            if saves || seconds >= meter.last.seconds + REPORT_SECONDS {
-                let progress = meter.read(&mut learner, selfplay.counts()?)?;
-                folder.record(&progress)?;
+            let now = meter.totals(&learner, source.counts()?);
+            let ends = now.share_of(keys) >= 1.0 || run.stop.load(Ordering::Relaxed);
+            let saves = ends || now.seconds >= saved_at + keys.checkpoint_seconds;
+            if saves || now.seconds >= meter.last.seconds + REPORT_SECONDS {
+                if ends {
+                    examiner.submit(learner.network()?, now)?;
+                    examiner.wait()?;
+                }
+                let progress = meter.read(&mut learner, now, source.counts()?, examiner.latest())?;
+                log.append("metrics", now.steps, &progress)?;
                 tell(Event::Progress(&progress));
             }
             if saves {
-                let Progress { seconds, steps, games, samples, .. } = meter.last;
-                let checkpoint =
-                    Checkpoint { state: learner.state()?, totals: Totals { seconds, steps, games, samples } };
+                let (checkpoint, samples) =
+                    (Checkpoint { state: learner.state()?, totals: now }, window.take_unsaved());
                 saving.take().map_or(Ok(()), finish)?;
                 if ends {
-                    return folder.save(&checkpoint).map(|()| meter.last);
+                    return folder.save(&checkpoint, &samples).map(|()| meter.last);
                 }
                 // Off this thread, so that the device does not wait for the disk.
                 let folder = &folder;
-                (saving, saved_at) = (Some(scope.spawn(move || folder.save(&checkpoint))), seconds);
+                (saving, saved_at) =
+                    (Some(scope.spawn(move || folder.save(&checkpoint, &samples))), now.seconds);
+                tell(Event::Saving);
             }
-            if window.draw(&mut batch, &mut rng) {
-                learner.step(&batch, seconds / keys.seconds)?;
+            if source.supply(&window, batch.len())? && window.draw(&mut batch, &mut rng) {
+                learner.step(&batch, now.share_of(keys))?;
                 if learner.steps() == totals.steps + 1 {
                     tell(Event::FirstStep);
                 }
-                if teacher.is_none() && learner.steps().is_multiple_of(keys.selfplay.refresh_steps) {
-                    selfplay.publish(learner.network()?);
+                if learner.steps().is_multiple_of(keys.selfplay.refresh_steps) {
+                    let network = learner.network()?;
+                    if teacher.is_none() {
+                        source.publish(&network)?;
+                    }
+                    examiner.submit(network, Totals { steps: learner.steps(), ..now })?;
                 }
             }
         }
@@ -185,51 +174,14 @@ fn check_resume(config: &Config, run: &Run, totals: Totals) -> Result<(), TrainE
             "{folder} has weights of its own; drop --init to go on, or use another folder"
         )));
     }
-    if totals.seconds >= config.keys.seconds {
-        let seconds = totals.seconds;
+    if totals.share_of(&config.keys) >= 1.0 {
+        let spent = match config.keys.samples {
+            0 => format!("{:.0} s; raise --seconds", totals.seconds),
+            _ => format!("{} samples; raise --samples", totals.samples),
+        };
         return Err(TrainError::BadInput(format!(
-            "{folder} has had its {seconds:.0} s; raise --seconds to go on, or use another folder"
+            "{folder} has had its {spent} to go on, or use another folder"
         )));
     }
     Ok(())
-}
-
-/// Turns counts into totals and rates.
-struct Meter<'a> {
-    config: &'a Config,
-    started: Instant,
-    before: Totals,
-    last: Progress,
-    last_evaluations: u64,
-}
-
-impl<'a> Meter<'a> {
-    fn new(config: &'a Config, before: Totals) -> Self {
-        let last = Progress { seconds: before.seconds, steps: before.steps, ..Progress::default() };
-        Self { config, started: Instant::now(), before, last, last_evaluations: 0 }
-    }
-
-    fn seconds(&self) -> f64 {
-        self.before.seconds + self.started.elapsed().as_secs_f64()
-    }
-
-    fn read(&mut self, learner: &mut Learner, counts: Counts) -> Result<Progress, TrainError> {
-        let (keys, losses, seconds) = (&self.config.keys, learner.take_losses()?, self.seconds());
-        let interval = seconds - self.last.seconds;
-        let positions = (learner.steps() - self.last.steps) as f64 * keys.learner.samples_per_step() as f64;
-        let evaluations =
-            counts.evaluations - std::mem::replace(&mut self.last_evaluations, counts.evaluations);
-        self.last = Progress {
-            seconds,
-            seconds_left: (keys.seconds - seconds).max(0.0),
-            steps: learner.steps(),
-            games: self.before.games + counts.games,
-            samples: self.before.samples + counts.samples,
-            positions_per_second: positions / interval,
-            evaluations_per_second: evaluations as f64 / interval,
-            learning_rate: learner.learning_rate(seconds / keys.seconds),
-            losses,
-        };
-        Ok(self.last)
-    }
 }

@@ -1,16 +1,19 @@
-//! A run's folder: `config.toml`, `metrics.jsonl`, `checkpoints/` and the newest `network.safetensors`.
+//! A run's folder: its config, checkpoints, samples and newest network. docs/formats.md lists them.
 
 use std::{
     fs::{self, File, TryLockError},
-    io::Write,
     path::{Path, PathBuf},
 };
 
-use mancala_models::{Network, files::write_whole};
+use mancala_models::Network;
 
-use crate::{Config, Progress, TrainError, checkpoint::Checkpoint};
-
-const METRICS_VERSION: u32 = 1;
+use crate::{
+    Config, TrainError,
+    checkpoint::Checkpoint,
+    container::{self, write},
+    sample::Sample,
+    shards,
+};
 
 pub struct RunFolder {
     path: PathBuf,
@@ -64,14 +67,15 @@ impl RunFolder {
         checkpoint.map(Some).map_err(|cause| TrainError::BadInput(format!("{}: {cause}", path.display())))
     }
 
-    /// Writes the checkpoint and its network, and only then removes old checkpoints.
-    pub fn save(&self, checkpoint: &Checkpoint) -> Result<(), TrainError> {
+    /// Writes the new samples, the checkpoint and its network, and only then removes old checkpoints.
+    pub fn save(&self, checkpoint: &Checkpoint, new_samples: &[Sample]) -> Result<(), TrainError> {
         let network = Network::from_weights(
             self.config.keys.rules,
             self.config.architecture(),
             checkpoint.state.average.clone(),
         );
         let network = network.map_err(|_| TrainError::Diverged)?;
+        shards::add(&self.path, new_samples, self.config.keys.replay.window)?;
         let name = format!("step-{:012}.safetensors", checkpoint.totals.steps);
         write(&self.path.join("checkpoints").join(name), &checkpoint.to_bytes())?;
         write(&self.path.join("network.safetensors"), &network.to_bytes())?;
@@ -81,37 +85,13 @@ impl RunFolder {
         Ok(())
     }
 
-    pub fn record(&self, progress: &Progress) -> Result<(), TrainError> {
-        #[derive(serde::Serialize)]
-        struct Line<'a> {
-            version: u32,
-            #[serde(flatten)]
-            progress: &'a Progress,
-        }
-        let path = self.path.join("metrics.jsonl");
-        let append = || {
-            let line = serde_json::to_string(&Line { version: METRICS_VERSION, progress })? + "\n";
-            File::options().create(true).append(true).open(&path)?.write_all(line.as_bytes())
-        };
-        append().map_err(TrainError::file(&path))
-    }
-
     /// Oldest first.
     fn checkpoints(&self) -> Result<Vec<PathBuf>, TrainError> {
-        let folder = self.path.join("checkpoints");
-        let entries = fs::read_dir(&folder).map_err(TrainError::file(&folder))?.flatten();
-        let is_checkpoint = |name: &str| name.starts_with("step-") && name.ends_with(".safetensors");
-        let mut paths: Vec<_> = entries
-            .filter(|entry| entry.file_name().to_str().is_some_and(is_checkpoint))
-            .map(|entry| entry.path())
-            .collect();
-        paths.sort();
-        Ok(paths)
+        Ok(container::numbered(&self.path.join("checkpoints"), "step-")?
+            .into_iter()
+            .map(|file| file.1)
+            .collect())
     }
-}
-
-fn write(path: &Path, bytes: &[u8]) -> Result<(), TrainError> {
-    write_whole(path, bytes).map_err(TrainError::file(path))
 }
 
 /// A checkpoint is tied to these keys; any other may change between resumes.

@@ -26,29 +26,38 @@ struct Ring {
     samples: Vec<Sample>,
     oldest: usize,
     draws: f64,
+    /// How many of the newest samples are in no shard yet.
+    unsaved: usize,
+}
+
+impl Ring {
+    fn add(&mut self, samples: &[Sample], capacity: usize) {
+        for &sample in samples {
+            if self.samples.len() < capacity {
+                self.samples.push(sample);
+            } else {
+                self.samples[self.oldest] = sample;
+                self.oldest = if self.oldest + 1 == capacity { 0 } else { self.oldest + 1 };
+            }
+        }
+    }
 }
 
 impl Window {
-    /// An empty window.
-    pub fn new(keys: &Keys) -> Self {
+    /// A window that starts with these samples, oldest first. They earn no draws.
+    pub fn new(keys: &Keys, saved: &[Sample]) -> Self {
         let (capacity, reuse) = (keys.replay.window, keys.replay.reuse);
         let most_unspent = (reuse * capacity as f64 / 8.0).max(2.0 * keys.learner.samples_per_step() as f64);
-        let ring = Mutex::new(Ring { samples: Vec::new(), oldest: 0, draws: 0.0 });
-        Self { ring, changed: Condvar::new(), capacity, reuse, most_unspent }
+        let mut ring = Ring { samples: Vec::new(), oldest: 0, draws: 0.0, unsaved: 0 };
+        ring.add(saved, capacity);
+        Self { ring: Mutex::new(ring), changed: Condvar::new(), capacity, reuse, most_unspent }
     }
 
     /// Adds samples, unless the learner is still too far behind after a short wait.
     pub fn offer(&self, samples: &[Sample]) -> bool {
         let Some(mut ring) = self.when(|ring| ring.draws < self.most_unspent) else { return false };
-        for &sample in samples {
-            if ring.samples.len() < self.capacity {
-                ring.samples.push(sample);
-            } else {
-                let oldest = ring.oldest;
-                (ring.samples[oldest], ring.oldest) =
-                    (sample, if oldest + 1 == self.capacity { 0 } else { oldest + 1 });
-            }
-        }
+        ring.add(samples, self.capacity);
+        ring.unsaved = (ring.unsaved + samples.len()).min(self.capacity);
         ring.draws += self.reuse * samples.len() as f64;
         self.changed.notify_all();
         true
@@ -62,6 +71,20 @@ impl Window {
         ring.draws -= needed;
         self.changed.notify_all();
         true
+    }
+
+    /// Whether the learner has earned this many draws.
+    pub(crate) fn can_draw(&self, samples: usize) -> bool {
+        self.ring.lock().unwrap_or_else(PoisonError::into_inner).draws >= samples as f64
+    }
+
+    /// Copies of the samples that have come since the last call and are still here, oldest first.
+    pub(crate) fn take_unsaved(&self) -> Vec<Sample> {
+        let mut ring = self.ring.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = std::mem::take(&mut ring.unsaved);
+        let (newer, older) = ring.samples.split_at(ring.oldest);
+        let from_newer = count.min(newer.len());
+        [&older[older.len() - (count - from_newer)..], &newer[newer.len() - from_newer..]].concat()
     }
 
     fn when(&self, ready: impl Fn(&Ring) -> bool) -> Option<MutexGuard<'_, Ring>> {
@@ -82,7 +105,7 @@ mod tests {
     fn it_keeps_the_newest_samples_and_bounds_their_reuse() {
         let mut keys = Keys::default();
         (keys.replay.window, keys.replay.reuse, keys.learner.batch) = (8, 2.0, 4);
-        let (window, mut rng) = (Window::new(&keys), SmallRng::seed_from_u64(1));
+        let (window, mut rng) = (Window::new(&keys, &[]), SmallRng::seed_from_u64(1));
         let samples: Vec<_> =
             (0..20_u8).map(|age| Sample { value: age.into(), ..Sample::zeroed() }).collect();
         assert!(window.offer(&samples));
@@ -93,5 +116,8 @@ mod tests {
             assert!(batch.iter().all(|sample| sample.value >= 12.0));
         }
         assert!(!window.draw(&mut batch, &mut rng));
+        assert_eq!(window.take_unsaved(), samples[12..]);
+        assert!(window.offer(&samples[..5]));
+        assert_eq!(window.take_unsaved(), samples[..5]);
     }
 }

@@ -1,7 +1,7 @@
 //! The sweep's table and plots.
 
 use crate::{
-    plot::Plot,
+    plot::{Axes, Plot},
     report::{
         Layout,
         Show::{self, Number, Percent, Text},
@@ -34,7 +34,7 @@ pub static LAYOUT: Layout = Layout {
         by_width("collisions", ("collisions", "collisions"), Number(0)),
         by_width("pv-depth", ("pv_depth", "depth of the principal variation"), Number(0)),
         Plot {
-            log_y: true,
+            axes: Axes::LogLog,
             ..by_width("speed", ("simulations_per_second", "simulations a second"), Number(0))
         },
         by_width("quality", ("outcome_kept", "best outcome kept"), Percent),
@@ -51,7 +51,7 @@ const fn by_width(name: &'static str, y: (&'static str, &'static str), show: Sho
         x: ("width", "batch width"),
         y,
         show,
-        log_y: false,
+        axes: Axes::LogX,
         lines: "batching",
         panels: Some(("budget", "simulations")),
     }

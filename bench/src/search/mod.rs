@@ -7,9 +7,9 @@ mod quality;
 use std::time::{Duration, Instant};
 
 use mancala_engine::{Board, Position};
+use mancala_models::{Quality, Solved};
 use mancala_search::{Batching, Budget, Evaluation, Evaluator, SearchError, Settings};
-pub use quality::Solved;
-use quality::{Quality, quality};
+use quality::quality;
 use serde_json::{Value, json};
 
 use crate::{

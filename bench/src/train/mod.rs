@@ -23,7 +23,7 @@ use crate::{
     BenchError, Context, OnRow, Report,
     card::Card,
     figure::Figure,
-    plot::Plot,
+    plot::{Axes, Plot},
     report::{
         Layout,
         Show::{Number, Percent, Text},
@@ -49,7 +49,7 @@ static LAYOUT: Layout = Layout {
         x: ("batch", "batch"),
         y: ("positions_per_second", "positions a second"),
         show: Number(0),
-        log_y: true,
+        axes: Axes::LogLog,
         lines: "engine",
         panels: None,
     }],

@@ -63,7 +63,7 @@ impl CudaSession {
         // SAFETY: the stream is dropped after the session.
         let provider = unsafe { provider.with_compute_stream(stream.cu_stream().cast()) };
         // An optimiser could copy the weights into a new constant, which a swap would then miss.
-        let mut builder = Session::builder(&device.environment)?
+        let mut builder = Session::builder(device.environment()?)?
             .with_optimization_level(GraphOptimizationLevel::Disable)?
             .with_intra_threads(1)?
             .with_execution_providers([provider.build().error_on_failure()])?

@@ -1,11 +1,13 @@
-//! Running a network in ONNX Runtime.
+//! Running a network: in ONNX Runtime, or where that cannot be had, on a native forward pass.
 
 mod cuda;
+mod native;
 mod session;
 
 use cuda::CudaSession;
 use mancala_engine::{Board, PITS};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
+use native::NativePass;
 use session::PlainSession;
 use wide::f32x8;
 
@@ -25,6 +27,7 @@ pub struct NetworkEvaluator {
 enum Backend {
     Plain(PlainSession),
     Cuda(Box<CudaSession>),
+    Native(NativePass),
 }
 
 /// A network's graph for one device and batch limit. Making it is the slow part of changing networks, and
@@ -53,6 +56,10 @@ impl NetworkEvaluator {
         max_batch: usize,
         threads: usize,
     ) -> Result<Self, RuntimeError> {
+        if device.is_native() {
+            let backend = Backend::Native(NativePass::new(network)?);
+            return Ok(Self { architecture: network.architecture, max_batch: max_batch.max(1), backend });
+        }
         Self::from_prepared(&Prepared::new(network, device, max_batch), device, threads)
     }
 
@@ -82,13 +89,14 @@ impl NetworkEvaluator {
         match &mut self.backend {
             Backend::Plain(session) => session.swap(&prepared.model),
             Backend::Cuda(session) => session.swap(&prepared.model),
+            Backend::Native(_) => Err(RuntimeError::needed()),
         }
     }
 
     /// Does the one-off work of every batch size now, so that none of it falls in a timed search.
     pub fn warm_up(&mut self) -> Result<(), RuntimeError> {
         match &mut self.backend {
-            Backend::Plain(_) => Ok(()),
+            Backend::Plain(_) | Backend::Native(_) => Ok(()),
             Backend::Cuda(session) => session.capture_all(),
         }
     }
@@ -101,6 +109,7 @@ impl NetworkEvaluator {
             all.extend(match &mut self.backend {
                 Backend::Plain(session) => session.distributions(self.architecture, part)?,
                 Backend::Cuda(session) => session.distributions(part)?,
+                Backend::Native(pass) => pass.outputs(part).1,
             });
         }
         Ok(all.as_chunks().0.to_vec())
@@ -120,6 +129,7 @@ impl Evaluator for NetworkEvaluator {
             match &mut self.backend {
                 Backend::Plain(session) => session.run(self.architecture, boards, finish)?,
                 Backend::Cuda(session) => session.run(boards, finish)?,
+                Backend::Native(pass) => pass.run(boards, finish),
             }
         }
         Ok(())

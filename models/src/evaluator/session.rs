@@ -19,7 +19,7 @@ pub struct PlainSession {
 impl PlainSession {
     /// Without `threads`, ONNX Runtime chooses.
     pub fn new(model: &Model, device: &Device, threads: Option<usize>) -> Result<Self, RuntimeError> {
-        let mut builder = Session::builder(&device.environment)?;
+        let mut builder = Session::builder(device.environment()?)?;
         if let Some(threads) = threads {
             builder = builder.with_intra_threads(threads.max(1))?.with_flush_to_zero()?;
         }

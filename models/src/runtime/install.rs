@@ -9,15 +9,15 @@ use std::{
 
 use crate::cache_folder;
 
+const PACKAGE: &str = "onnxruntime";
+const GPU_PACKAGE: &str = "onnxruntime-gpu";
 const VERSION: &str = "1.30.0";
 const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
 /// The library in the cache folder, which is installed there if it is missing.
 pub fn library(cuda: bool, note: &dyn Fn(&str)) -> Result<PathBuf, String> {
-    let package = if cuda { "onnxruntime-gpu" } else { "onnxruntime" };
-    let folder = |package| cache_folder().join(format!("{package}-{VERSION}"));
-    // The GPU wheel serves a CPU too.
-    if let Some(library) = find(&folder(package)).or_else(|| find(&folder("onnxruntime-gpu"))) {
+    let package = if cuda { GPU_PACKAGE } else { PACKAGE };
+    if let Some(library) = installed(package) {
         return Ok(library);
     }
     let (folder, requirement) = (folder(package), format!("{package}=={VERSION}"));
@@ -26,12 +26,30 @@ pub fn library(cuda: bool, note: &dyn Fn(&str)) -> Result<PathBuf, String> {
         folder.display()
     ));
     install(&requirement, &folder).map_err(|cause| {
+        // Without this mark, the next game merely tries again.
+        let _ = fs::write(folder.with_added_extension("failed"), cause.to_string());
         format!(
             "cannot install {requirement} into {}: {cause}; install Python 3.11 or later with pip and go online, \
              set MANCALA_CACHE to a folder that you can write, or set ORT_DYLIB_PATH to ONNX Runtime's library",
             folder.display()
         )
     })
+}
+
+/// What to tell the user, if there is no library because its install has failed.
+pub fn earlier_failure() -> Option<String> {
+    let mark = folder(PACKAGE).with_added_extension("failed");
+    (mark.exists() && installed(PACKAGE).is_none())
+        .then(|| format!("it could not be installed; delete {} to try again", mark.display()))
+}
+
+fn folder(package: &str) -> PathBuf {
+    cache_folder().join(format!("{package}-{VERSION}"))
+}
+
+/// The GPU wheel serves a CPU too.
+fn installed(package: &str) -> Option<PathBuf> {
+    find(&folder(package)).or_else(|| find(&folder(GPU_PACKAGE)))
 }
 
 fn install(requirement: &str, folder: &Path) -> io::Result<PathBuf> {
@@ -53,6 +71,8 @@ fn install(requirement: &str, folder: &Path) -> io::Result<PathBuf> {
             "pip",
             "install",
             "--quiet",
+            "--retries=1",
+            "--disable-pip-version-check",
             "--no-deps",
             "--no-compile",
             "--only-binary=:all:",

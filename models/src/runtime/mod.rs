@@ -13,7 +13,7 @@ use std::{
 pub use gpu::Gpu;
 use ort::{environment::Environment, ep, logging::LogLevel, session::Session};
 
-use crate::files::path_from_env;
+use crate::{Network, Trunk, files::path_from_env};
 
 /// Why a network cannot be run.
 #[derive(Debug, thiserror::Error)]
@@ -28,6 +28,12 @@ pub enum RuntimeError {
     /// ONNX Runtime or CUDA failed while running.
     #[error("{0}")]
     Failed(String),
+}
+
+impl RuntimeError {
+    pub(crate) fn needed() -> Self {
+        Self::NoRuntime("this needs ONNX Runtime, and the device runs without it".into())
+    }
 }
 
 impl<R> From<ort::Error<R>> for RuntimeError {
@@ -68,10 +74,11 @@ impl FromStr for DeviceChoice {
     }
 }
 
-/// A device on which ONNX Runtime is ready. It displays as `cpu` or `cuda`.
+/// A device on which networks can run. It displays as `cpu` or `cuda`.
 #[derive(Clone, Debug)]
 pub struct Device {
-    pub(crate) environment: Environment,
+    /// Without one, only the native forward pass can run.
+    environment: Option<Environment>,
     gpu: Option<Gpu>,
 }
 
@@ -95,13 +102,46 @@ impl Device {
                     if choice == DeviceChoice::Auto {
                         note(&format!("device: cuda, because {} works", gpu.name));
                     }
-                    return Ok(Self { environment, gpu: Some(gpu) });
+                    return Ok(Self { environment: Some(environment), gpu: Some(gpu) });
                 }
                 Err(cause) if choice == DeviceChoice::Cuda => return Err(RuntimeError::NoCuda(cause)),
                 Err(cause) => note(&format!("device: cpu, because {cause}")),
             }
         }
-        Ok(Self { environment: environment(false, note).map_err(RuntimeError::NoRuntime)?, gpu: None })
+        Ok(Self { environment: Some(environment(false, note).map_err(RuntimeError::NoRuntime)?), gpu: None })
+    }
+
+    /// As [`Device::select`], for playing with this network. If ONNX Runtime cannot be had, a dense one runs
+    /// on the native forward pass, and an install that has failed is not waited for again.
+    pub fn select_for(
+        network: &Network,
+        choice: DeviceChoice,
+        note: &dyn Fn(&str),
+    ) -> Result<Self, RuntimeError> {
+        if choice == DeviceChoice::Cuda || network.architecture.trunk() != Trunk::Dense {
+            return Self::select(choice, note);
+        }
+        let given_up = install::earlier_failure().filter(|_| path_from_env("ORT_DYLIB_PATH").is_none());
+        let selected =
+            given_up.map_or_else(|| Self::select(choice, note).map_err(|error| error.to_string()), Err);
+        Ok(selected.unwrap_or_else(|cause| {
+            note(&format!("using the native forward pass on the cpu, without ONNX Runtime: {cause}"));
+            Self::native()
+        }))
+    }
+
+    /// The CPU without ONNX Runtime. It runs dense networks only, on one thread.
+    pub fn native() -> Self {
+        Self { environment: None, gpu: None }
+    }
+
+    /// Whether it is [`Device::native`].
+    pub fn is_native(&self) -> bool {
+        self.environment.is_none()
+    }
+
+    pub(crate) fn environment(&self) -> Result<&Environment, RuntimeError> {
+        self.environment.as_ref().ok_or_else(RuntimeError::needed)
     }
 
     /// Whether it is a CUDA card.

@@ -31,6 +31,7 @@ pub struct Keys {
     pub version: u32,
     pub rules: Rules,
     pub seconds: f64,
+    pub samples: u64,
     pub random_seed: u64,
     pub checkpoint_seconds: f64,
     pub checkpoints_kept: usize,
@@ -58,6 +59,8 @@ pub struct SelfPlayKeys {
     pub random_boards: f64,
     pub opening_moves: u32,
     pub random_moves: f64,
+    #[serde(deserialize_with = "any_case")]
+    pub policy_target: PolicyTarget,
     pub temperature: f64,
     pub lambda: f64,
     pub refresh_steps: u64,
@@ -97,6 +100,18 @@ pub enum Optimizer {
     AdamW,
 }
 
+/// What the move probabilities are trained on, and self-play's moves are drawn from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PolicyTarget {
+    /// A softmax of the search's margins.
+    Margins,
+    /// The search's visits (Silver et al. 2018).
+    Visits,
+    /// The priors, improved by the search's margins (Danihelka et al. 2022).
+    Gumbel,
+}
+
 impl LearnerKeys {
     pub fn samples_per_step(&self) -> usize {
         self.batch * self.accumulation
@@ -109,6 +124,7 @@ impl Default for Keys {
             version: VERSION,
             rules: Rules::Kalah,
             seconds: 120.0,
+            samples: 0,
             random_seed: 1,
             checkpoint_seconds: 30.0,
             checkpoints_kept: 3,
@@ -135,6 +151,7 @@ impl Default for SelfPlayKeys {
             random_boards: 0.1,
             opening_moves: 8,
             random_moves: 0.15,
+            policy_target: PolicyTarget::Margins,
             temperature: 1.0,
             lambda: 0.5,
             refresh_steps: 50,

@@ -5,7 +5,7 @@ use mancala_engine::{Board, Move, PITS, Position, Step};
 use mancala_search::{Params, Tree};
 use rand::{RngExt, rngs::SmallRng, seq::IndexedRandom};
 
-use super::Counts;
+use super::{Counts, target};
 use crate::{config::SelfPlayKeys, sample::Sample};
 
 /// A slot that plays one game after another.
@@ -69,7 +69,7 @@ impl Game {
             visits += report.visits;
         }
         let best = margins.into_iter().fold(f32::MIN, f32::max);
-        let weights = margins.map(|margin| ((margin - best) / hall.keys.temperature as f32).exp());
+        let weights = target::weights(&self.tree, margins, best, hall.keys);
         let total: f32 = weights.iter().sum();
 
         let explores = hall.rng.random_bool(hall.keys.random_moves);

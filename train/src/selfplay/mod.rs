@@ -2,7 +2,9 @@
 //! thread's batch, so batches are always full and no search needs a virtual loss.
 
 mod game;
+mod rounds;
 mod serving;
+mod target;
 
 use std::{
     sync::{
@@ -13,11 +15,11 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use game::{Game, Hall};
 use mancala_engine::Board;
 use mancala_models::{Device, Network, Prepared};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 use rand::{SeedableRng, rngs::SmallRng};
+pub use rounds::Rounds;
 use serving::{Following, Newest, ToLanes};
 
 use crate::{TrainError, config::SelfPlayKeys, sample::Sample};
@@ -38,6 +40,16 @@ pub struct Counts {
     pub evaluations: u64,
     /// Calls to the network.
     pub batches: u64,
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, new: Self) {
+        self.games += new.games;
+        self.samples += new.samples;
+        self.simulations += new.simulations;
+        self.evaluations += new.evaluations;
+        self.batches += new.batches;
+    }
 }
 
 /// Running self-play. Dropping it stops its threads.
@@ -165,26 +177,12 @@ impl Drop for SelfPlay {
 }
 
 fn play(shared: &Shared, evaluator: &mut dyn Evaluator, rng: SmallRng) -> Result<(), EvaluatorError> {
-    let mut hall = Hall { keys: &shared.keys, rng, samples: Vec::new(), counts: Counts::default() };
-    let mut games: Vec<Game> = (0..shared.keys.games).map(|_| Game::new(&mut hall)).collect();
-    let mut boards: Vec<Board> = games.iter_mut().map(|game| game.next_leaf(&mut hall)).collect();
-    let mut evaluations = vec![Evaluation::default(); games.len()];
+    let mut rounds = Rounds::new(&shared.keys, rng);
     let running = || !shared.stop.load(Ordering::Relaxed);
     while running() {
-        evaluator.evaluate(&boards, &mut evaluations)?;
-        for ((game, board), evaluation) in games.iter_mut().zip(&mut boards).zip(&evaluations) {
-            game.tree.apply(evaluation)?;
-            *board = game.next_leaf(&mut hall);
-        }
-        while !hall.samples.is_empty() && !(shared.sink)(&hall.samples) && running() {}
-        hall.samples.clear();
-
-        let (new, mut total) = (std::mem::take(&mut hall.counts), lock(&shared.counts));
-        total.games += new.games;
-        total.samples += new.samples;
-        total.simulations += new.simulations;
-        total.evaluations += games.len() as u64;
-        total.batches += 1;
+        let (samples, counts) = rounds.play(evaluator)?;
+        while !samples.is_empty() && !(shared.sink)(samples) && running() {}
+        *lock(&shared.counts) += counts;
     }
     Ok(())
 }

@@ -1,0 +1,105 @@
+//! One or more runs as a web page that needs no other file.
+
+use std::{fmt::Write, iter::once};
+
+use html_escape::encode_text;
+use serde_json::Value;
+
+use super::{RunRecord, differences};
+use crate::{
+    BenchError,
+    plot::{Axes, Plot},
+    report::{
+        Column, Show,
+        Show::{Number, Percent, Text},
+        cell,
+    },
+};
+
+const STYLE: &str = "body{font:15px/1.5 system-ui,sans-serif;max-width:60rem;margin:2rem auto;padding:0 1rem;\
+    color:#222;background:#fff}svg{max-width:100%;height:auto}table{border-collapse:collapse}\
+    td,th{padding:.2rem .8rem;border-bottom:1px solid #ddd;text-align:left}";
+
+const SUMMARY: [Column; 7] = [
+    ("run", "run", Text),
+    ("seconds", "seconds", Number(0)),
+    ("steps", "steps", Number(0)),
+    ("samples", "samples", Number(0)),
+    ("best outcome kept", "outcome_kept", Percent),
+    ("seeds lost", "seeds_lost", Number(2)),
+    ("margin error", "margin_error", Number(2)),
+];
+const SCORES: [Column; 2] =
+    [("best outcome kept", "outcome_kept", Percent), ("margin error, in seeds", "margin_error", Number(1))];
+const LOSSES: [Column; 3] = [
+    ("policy loss", "policy_loss", Number(2)),
+    ("margin loss", "margin_loss", Number(2)),
+    ("mean loss, in seeds squared", "mean_loss", Number(1)),
+];
+const RATES: [Column; 2] = [
+    ("positions trained a second", "positions_per_second", Number(0)),
+    ("evaluations a second", "evaluations_per_second", Number(0)),
+];
+
+/// The runs' curves by time and by samples, and their configs.
+pub fn page(runs: &[RunRecord]) -> Result<String, BenchError> {
+    let names = || runs.iter().map(|run| run.name.clone());
+    let title = encode_text(&names().collect::<Vec<_>>().join(", ")).into_owned();
+    let mut html = format!(
+        "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\
+         <meta name=\"viewport\" content=\"width=device-width\"><title>{title}</title><style>{STYLE}</style>\n\
+         <h1>{title}</h1>\n"
+    );
+    let summary =
+        |run: &RunRecord| SUMMARY.map(|(_, field, show)| cell(&run.summary()[field], show)).to_vec();
+    html += &table(SUMMARY.map(|column| column.0.to_owned()).to_vec(), runs.iter().map(summary));
+
+    let (scores, metrics) = (named(runs, |run| &run.scores), named(runs, |run| &run.metrics));
+    for (heading, rows, curves) in [
+        ("The network alone on 5,000 solved positions", &scores, &SCORES[..]),
+        ("Losses", &metrics, &LOSSES),
+        ("Throughput", &metrics, &RATES),
+    ] {
+        let _ = writeln!(html, "<h2>{heading}</h2>");
+        for &(label, field, show) in curves {
+            for x in ["seconds", "samples"] {
+                html += &curve(x, (field, label), show)
+                    .draw(rows)
+                    .map_err(BenchError::from_cause)?
+                    .unwrap_or_default();
+            }
+        }
+    }
+    let _ =
+        writeln!(html, "<h2>{}</h2>", if runs.len() == 1 { "Config" } else { "Where the configs differ" });
+    let rows = differences(runs)
+        .into_iter()
+        .map(|(key, values)| once(key).chain(values).map(str::to_owned).collect());
+    Ok(html + &table(once("key".to_owned()).chain(names()).collect(), rows))
+}
+
+fn curve(x: &'static str, y: (&'static str, &'static str), show: Show) -> Plot {
+    Plot { name: "", x: (x, x), y, show, axes: Axes::Curve, lines: "run", panels: None }
+}
+
+/// The lines of all runs, each with its run's name.
+fn named(runs: &[RunRecord], lines: fn(&RunRecord) -> &Vec<Value>) -> Vec<Value> {
+    let mut all = Vec::new();
+    for run in runs {
+        for line in lines(run) {
+            all.push_mut(line.clone())["run"] = run.name.as_str().into();
+        }
+    }
+    all
+}
+
+fn table(headings: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let mut html = String::from("<table>");
+    for (tag, cells) in once(("th", headings)).chain(rows.map(|cells| ("td", cells))) {
+        html += "\n<tr>";
+        for text in cells {
+            let _ = write!(html, "<{tag}>{}</{tag}>", encode_text(&text));
+        }
+    }
+    html + "</table>\n"
+}

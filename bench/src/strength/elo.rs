@@ -1,0 +1,90 @@
+//! A match's result, and the Elo difference that it implies.
+
+use serde::Serialize;
+
+/// Standard deviations that cover 95%.
+const Z: f64 = 1.96;
+
+/// How the first player of a match did.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Score {
+    /// Games played.
+    pub games: usize,
+    /// Games won.
+    pub wins: usize,
+    /// Games drawn.
+    pub draws: usize,
+    /// Games lost.
+    pub losses: usize,
+    /// The share of the points.
+    pub score: f64,
+    /// The mean final margin, in seeds.
+    pub mean_margin: f64,
+    /// The Elo difference; infinite if one side took every point, and then null in JSON.
+    pub elo: f64,
+    /// The lower end of its 95% interval.
+    pub elo_low: f64,
+    /// The upper end.
+    pub elo_high: f64,
+}
+
+impl Score {
+    /// From each game's margin. Games of one opening stand together, and count as one trial.
+    ///
+    /// The interval is Wilson's, for as many coin tosses as would have the trials' variance. Half a trial
+    /// of each extreme is added to that variance, so that a few equal results do not look certain.
+    pub(super) fn new(margins: &[i32], games_a_trial: usize) -> Self {
+        let count = |sign| margins.iter().filter(|margin| margin.signum() == sign).count();
+        let points = |games: &[i32]| {
+            games.iter().map(|margin| f64::from(margin.signum() + 1) / 2.0).sum::<f64>() / games.len() as f64
+        };
+        let (score, trials) = (points(margins), (margins.len() / games_a_trial) as f64);
+        let squares: f64 = margins.chunks(games_a_trial).map(|games| (points(games) - score).powi(2)).sum();
+        let variance = (squares + f64::midpoint(score.powi(2), (1.0 - score).powi(2))) / (trials + 1.0);
+        let tosses = trials * (score * (1.0 - score) / variance).max(1.0);
+        let reach = Z * (score * (1.0 - score) * tosses + Z * Z / 4.0).sqrt();
+        let end = |reach: f64| (score * tosses + Z * Z / 2.0 + reach) / (tosses + Z * Z);
+        Self {
+            games: margins.len(),
+            wins: count(1),
+            draws: count(0),
+            losses: count(-1),
+            score,
+            mean_margin: margins.iter().copied().map(f64::from).sum::<f64>() / margins.len() as f64,
+            elo: elo(score),
+            elo_low: elo(if score == 0.0 { 0.0 } else { end(-reach) }),
+            elo_high: elo(if score == 1.0 { 1.0 } else { end(reach) }),
+        }
+    }
+}
+
+fn elo(score: f64) -> f64 {
+    400.0 * (score / (1.0 - score)).log10()
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng, rngs::SmallRng};
+
+    use super::*;
+
+    #[test]
+    fn three_points_of_four_are_191_elo() {
+        let score = Score::new(&[4, 2, 0, 0, 6, -2, 2, 4], 2);
+        assert_eq!((score.wins, score.draws, score.losses, score.mean_margin), (5, 2, 1, 2.0));
+        assert_eq!(score.elo.round(), 191.0);
+        let clean = Score::new(&[2; 100], 1);
+        assert_eq!((clean.elo, clean.elo_low.round(), clean.elo_high), (f64::INFINITY, 566.0, f64::INFINITY));
+    }
+
+    /// Half of these openings decide their game, whoever plays it.
+    #[test]
+    fn the_interval_holds_the_truth_19_times_in_20() {
+        let (mut rng, truth) = (SmallRng::seed_from_u64(1), elo(0.6));
+        let mut pair =
+            || if rng.random() { [2, -2] } else { [0; 2].map(|_| if rng.random_bool(0.7) { 2 } else { -2 }) };
+        let scores = (0..2000).map(|_| Score::new(&(0..100).flat_map(|_| pair()).collect::<Vec<_>>(), 2));
+        let held = scores.filter(|score| (score.elo_low..score.elo_high).contains(&truth)).count();
+        assert!((1880..1960).contains(&held), "{held}");
+    }
+}

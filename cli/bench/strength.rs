@@ -1,0 +1,81 @@
+//! `mancala bench strength`, `elo` and `chances`, which take players.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use mancala_bench::{
+    Context, OnRow, Report, Solved,
+    commands::{self, Entrant},
+};
+
+use super::context;
+use crate::{
+    contest::Terms,
+    input::{self, bad},
+    options::Common,
+    players::{self, Ready},
+};
+
+#[derive(clap::Args)]
+pub struct StrengthArgs {
+    /// The players
+    #[arg(value_name = "PLAYER", default_values = ["sims=0", "sims=100,no-table"])]
+    players: Vec<String>,
+    /// A file as `solve --json` prints it, or a built-in set: tuning or held-out
+    #[arg(long, value_name = "FILE", default_value = "tuning")]
+    solved: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub struct EloArgs {
+    /// The players, weakest first; each meets the one before
+    #[arg(value_name = "PLAYER", required = true, num_args = 2..)]
+    players: Vec<String>,
+    #[command(flatten)]
+    terms: Terms,
+}
+
+#[derive(clap::Args)]
+pub struct ChancesArgs {
+    /// A network that searches
+    #[arg(default_value = "sims=100,no-table")]
+    player: String,
+    #[command(flatten)]
+    terms: Terms,
+}
+
+pub fn solved(name: &Path) -> Result<Vec<Solved>> {
+    match name.to_str().filter(|_| !name.is_file()) {
+        Some("tuning") => Ok(Solved::tuning_set()),
+        Some("held-out") => Ok(Solved::held_out_set()),
+        _ => input::read_file(name, |line| line.parse().map_err(|error: String| bad(error))),
+    }
+}
+
+pub fn strength(args: &StrengthArgs, common: &Common, on_row: OnRow) -> Result<Report> {
+    let (solved, seed) = (solved(&args.solved)?, common.random_seed.unwrap_or(1));
+    let (players, context) = set_up(&args.players, common)?;
+    Ok(commands::bench_strength(&entrants(&players), &solved, (common.threads(), seed), &context, on_row)?)
+}
+
+pub fn elo(args: &EloArgs, common: &Common, on_row: OnRow) -> Result<Report> {
+    let terms = args.terms.read(true, common)?;
+    let (players, context) = set_up(&args.players, common)?;
+    Ok(commands::bench_elo(&entrants(&players), &terms, &context, on_row)?)
+}
+
+pub fn chances(args: &ChancesArgs, common: &Common, on_row: OnRow) -> Result<Report> {
+    let terms = args.terms.read(false, common)?;
+    let (players, context) = set_up(std::slice::from_ref(&args.player), common)?;
+    Ok(commands::bench_chances(&players[0], &terms, &context, on_row)?)
+}
+
+fn set_up(names: &[String], common: &Common) -> Result<(Vec<Ready>, Context)> {
+    let (players, device) = players::ready(names, common)?;
+    let network = format!("each player's network, or else {}", common.model_name().display());
+    Ok((players, context(&network, device.as_ref().filter(|device| !device.is_native()))))
+}
+
+fn entrants(players: &[Ready]) -> Vec<&dyn Entrant> {
+    players.iter().map(|player| player as &dyn Entrant).collect()
+}

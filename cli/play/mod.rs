@@ -1,0 +1,174 @@
+//! `mancala play`: a game in the terminal.
+
+mod commands;
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    time::Instant,
+};
+
+use anyhow::Result;
+use mancala_engine::{Game, Move, Side};
+use mancala_models::{Analyst, Level};
+use mancala_search::Budget;
+use rand::rngs::SmallRng;
+
+use crate::{
+    board,
+    exact::Coming,
+    games,
+    input::{self, Start},
+    options::Common,
+    show,
+    thinking::Thinking,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Your side, of which South moves first; "both" is for two people, and "none" lets the engine play itself
+    #[arg(long, default_value = "south", ignore_case = true)]
+    side: People,
+    /// The engine's strength, from 1, which a child can beat, to 8
+    #[arg(long, default_value = "8")]
+    level: Level,
+    #[command(flatten)]
+    start: Start,
+    /// Go on with a saved game
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "board"])]
+    load: Option<PathBuf>,
+    /// Save the game to this new file after every move
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    thinking: Thinking,
+}
+
+/// The sides that people play.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum People {
+    #[value(alias = "s")]
+    South,
+    #[value(alias = "n")]
+    North,
+    Both,
+    None,
+}
+
+impl People {
+    fn play(self, side: Side) -> bool {
+        matches!((self, side), (Self::Both, _) | (Self::South, Side::South) | (Self::North, Side::North))
+    }
+}
+
+struct Sitting<'a> {
+    args: &'a Args,
+    threads: usize,
+    game: Game,
+    level: Level,
+    analyst: Analyst,
+    table: Option<Coming>,
+    rng: SmallRng,
+    /// The file that this game came from or went to, which `save` may replace.
+    file: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, common: &Common) -> Result<()> {
+    let (started, threads) = (Instant::now(), common.threads());
+    let game = args.load.as_deref().map_or_else(|| args.start.game(common), games::read_one)?;
+    args.save.as_deref().filter(|_| args.save != args.load).map_or(Ok(()), games::check_new)?;
+    let (analyst, table) =
+        (args.thinking.analyst(common)?, Some(Coming::start(args.thinking.table(), threads)?));
+    let file = args.save.clone().or(args.load.clone());
+    let mut sitting =
+        Sitting { args, threads, game, level: args.level, analyst, table, rng: common.rng(), file };
+    show(match args.side {
+        People::Both => "Take turns to type a pit's number, or help.".into(),
+        People::None => format!("The engine plays itself at {}.", args.level),
+        People::South => format!("You are South, against {}. Type a pit's number, or help.", args.level),
+        People::North => format!("You are North, against {}. Type a pit's number, or help.", args.level),
+    })?;
+    if sitting.is_engines_turn() && args.thinking.sims.is_none() {
+        // Starting up counts against the first move's time.
+        let time = args.thinking.time;
+        let left = time.mul_f64(0.8).saturating_sub(started.elapsed()).max(time / 10);
+        sitting.analyst.set_budget(Budget::Time(left));
+        sitting.engines_move()?;
+        sitting.analyst.set_budget(args.thinking.budget());
+    }
+    loop {
+        while sitting.is_engines_turn() {
+            sitting.engines_move()?;
+        }
+        show(format_args!(
+            "\n{}",
+            board::draw_after(sitting.game.position(), sitting.game.history().next_back())
+        ))?;
+        if args.side == People::None || !sitting.ask()? {
+            return Ok(());
+        }
+    }
+}
+
+impl Sitting<'_> {
+    fn is_engines_turn(&self) -> bool {
+        let position = self.game.position();
+        position.final_score().is_none() && !self.args.side.play(position.mover())
+    }
+
+    /// A timed game does not wait for its table. One with --sims must, to be repeatable.
+    fn take_table(&mut self) -> Result<()> {
+        let waits = self.args.thinking.sims.is_some();
+        match self.table.take_if(|table| waits || table.is_ready()) {
+            Some(table) => self.args.thinking.give_table(&mut self.analyst, table.wait(), self.threads),
+            None => Ok(()),
+        }
+    }
+
+    fn engines_move(&mut self) -> Result<()> {
+        self.take_table()?;
+        self.level.choose(&mut self.analyst, &self.game, &mut self.rng)?.map_or(Ok(()), |mv| self.play(mv))
+    }
+
+    /// Asks until the game changes. Returns false if the person leaves.
+    fn ask(&mut self) -> Result<bool> {
+        loop {
+            let position = self.game.position();
+            match (position.final_score(), self.args.side) {
+                (Some(_), _) => {
+                    write!(io::stdout(), "The game is over (review, save FILE, undo, new or quit): ")
+                }
+                (None, People::Both) => {
+                    write!(io::stdout(), "{}'s move ({}): ", position.mover(), position.moves())
+                }
+                (None, _) => write!(io::stdout(), "Your move ({}): ", position.moves()),
+            }?;
+            io::stdout().flush()?;
+            let Some(line) = input::read_line(&mut io::stdin().lock())? else {
+                return Ok(show("").map(|()| false)?);
+            };
+            match self.obey(&line) {
+                Ok(commands::Next::Ask) => {}
+                Ok(next) => return Ok(next == commands::Next::Play),
+                Err(error) if error.is::<input::BadInput>() => show(error)?,
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    fn play(&mut self, mv: Move) -> Result<()> {
+        let before = self.game.position();
+        self.game.try_play(mv).map_err(|error| input::bad(error.to_string()))?;
+        show(board::explain(before, mv))?;
+        self.args.save.as_deref().map_or(Ok(()), |path| games::write(path, &[self.record()]))
+    }
+
+    /// The game, with the engine named on its sides.
+    fn record(&self) -> Game {
+        let mut game = self.game.clone();
+        for side in [Side::South, Side::North].into_iter().filter(|&side| !self.args.side.play(side)) {
+            game.players[side as usize] = format!("mancala, {}", self.level);
+        }
+        game
+    }
+}

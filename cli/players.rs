@@ -1,0 +1,252 @@
+//! The players of matches and strength benchmarks, from text such as `runs/gpu,sims=200,no-table`.
+
+use std::{
+    collections::HashMap,
+    path::Path,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use anyhow::Result;
+use clap::Parser;
+use mancala_bench::{
+    BenchError,
+    commands::{Choice, Entrant, Player},
+};
+use mancala_engine::{Board, Game, Move, PITS};
+use mancala_models::{Analyst, Device, Level, Network, OrderingNetwork};
+use mancala_solver::{Goal, Solver, Table, look_ahead};
+use rand::{rngs::SmallRng, seq::IndexedRandom};
+
+use crate::{
+    exact,
+    input::bad,
+    note,
+    options::{self, Common},
+    solve::Solving,
+    thinking::Thinking,
+};
+
+const HELP: &str = "\
+A player is a name, with settings after commas:
+  NETWORK             default, a file or a run's folder; it may be left out
+                      sims=N (800), time=SECONDS, batching=MODE, width=W,
+                      memory=SIZE, table-seeds=N, no-table, threads=N (1)
+  level=N             a level of `play`, 1 to 8
+  solver              perfect, at random among equals; memory, table-seeds
+  alpha-beta,depth=N  counts the seeds won in the next N moves, up to 20
+  random";
+
+/// The end of a command's help.
+pub fn with_players(example: &str) -> String {
+    format!("{HELP}\n\nExample: {example}")
+}
+
+#[derive(Parser)]
+struct NetworkSettings {
+    #[command(flatten)]
+    thinking: Thinking,
+    #[arg(long, default_value = "8")]
+    level: Level,
+    #[arg(long, default_value = "1", value_parser = |text: &str| options::whole(text, 1, 1024))]
+    threads: usize,
+}
+
+#[derive(Parser)]
+struct SolverSettings {
+    #[command(flatten)]
+    solving: Solving,
+}
+
+#[derive(Parser)]
+struct AlphaBetaSettings {
+    #[arg(long, value_parser = |text: &str| options::whole(text, 1, 20))]
+    depth: usize,
+}
+
+#[derive(Parser)]
+struct NoSettings {}
+
+/// A player as it was named, checked but not yet set up.
+pub struct Named(String, Kind<Box<(Network, NetworkSettings)>, Solving>);
+
+/// A player that is ready to be seated.
+pub struct Ready(String, Kind<Box<Networked>, Mutex<Perfect>>);
+
+enum Kind<N, S> {
+    Network(N),
+    Solver(S),
+    /// A depth of 0 sees nothing, and so plays at random.
+    AlphaBeta(usize),
+}
+
+struct Networked {
+    network: Network,
+    settings: NetworkSettings,
+    device: Device,
+    table: Option<Arc<Table>>,
+}
+
+/// One solver serves all boards, since their games share most of its work.
+struct Perfect {
+    solver: Solver,
+    best_moves: HashMap<Board, Vec<Move>>,
+}
+
+impl Named {
+    pub fn parse(text: &str, common: &Common) -> Result<Self> {
+        let text = text.trim();
+        let mut words: Vec<&str> =
+            if Path::new(text).exists() { vec![text] } else { text.split(',').map(str::trim).collect() };
+        let has_name = !words[0].contains('=') || Path::new(words[0]).exists();
+        let name = if has_name { words.remove(0) } else { "default" };
+        let flag = |word: &&str| {
+            let (key, value) =
+                word.split_once('=').map_or((*word, None), |(key, value)| (key, Some(value.trim())));
+            let key = key.trim().trim_start_matches('-').to_lowercase().replace('_', "-");
+            value.map_or(format!("--{key}"), |value| format!("--{key}={value}"))
+        };
+        let mut flags: Vec<String> = words.iter().filter(|word| !word.is_empty()).map(flag).collect();
+        let kind = match name.to_lowercase().replace(['-', '_', ' '], "").as_str() {
+            "random" => settings::<NoSettings>(text, flags).map(|_| Kind::AlphaBeta(0))?,
+            "alphabeta" => Kind::AlphaBeta(settings::<AlphaBetaSettings>(text, flags)?.depth),
+            "solver" => Kind::Solver(settings::<SolverSettings>(text, flags)?.solving),
+            _ => {
+                if !flags
+                    .iter()
+                    .any(|flag| ["--sims", "--time", "--level"].iter().any(|key| flag.starts_with(key)))
+                {
+                    flags.push("--sims=800".into());
+                }
+                let network = options::network(if has_name { Path::new(name) } else { common.model_name() })
+                    .map_err(|error| bad(format!("{error}; --help lists the kinds of player")))?;
+                Kind::Network(Box::new((network, settings(text, flags)?)))
+            }
+        };
+        Ok(Self(text.to_owned(), kind))
+    }
+}
+
+fn settings<T: Parser>(player: &str, flags: Vec<String>) -> Result<T> {
+    let command = T::command().no_binary_name(true).disable_help_flag(true);
+    command.try_get_matches_from(flags).and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
+        let text = error.to_string().replace("--", "").replace("argument", "setting");
+        let cause: Vec<&str> = text
+            .trim_start_matches("error: ")
+            .lines()
+            .take_while(|line| !line.is_empty())
+            .map(str::trim)
+            .collect();
+        bad(format!("player {player:?}: {}", cause.join(" ")))
+    })
+}
+
+/// Checks every name first. Also returns the device, if a network runs.
+pub fn ready(names: &[String], common: &Common) -> Result<(Vec<Ready>, Option<Device>)> {
+    let named: Vec<Named> = names.iter().map(|name| Named::parse(name, common)).collect::<Result<_>>()?;
+    let (mut players, mut chosen) = (Vec::new(), None::<Device>);
+    for Named(name, kind) in named {
+        let kind = match kind {
+            Kind::AlphaBeta(depth) => Kind::AlphaBeta(depth),
+            Kind::Solver(solving) => {
+                let (table, order): (_, OrderingNetwork) =
+                    (solving.table.open(common.threads(), true)?, solving.order()?);
+                let solver = exact::solver(table, Some(order), solving.memory, common.threads())?;
+                Kind::Solver(Mutex::new(Perfect { solver, best_moves: HashMap::new() }))
+            }
+            Kind::Network(parts) => {
+                let (network, settings) = *parts;
+                let device =
+                    chosen.take().map_or_else(|| Device::select_for(&network, common.device, &note), Ok)?;
+                let table = settings.thinking.table().open(common.threads(), true)?;
+                Kind::Network(Box::new(Networked {
+                    network,
+                    settings,
+                    device: chosen.insert(device).clone(),
+                    table,
+                }))
+            }
+        };
+        players.push(Ready(name, kind));
+    }
+    Ok((players, chosen))
+}
+
+impl Entrant for Ready {
+    fn name(&self) -> &str {
+        &self.0
+    }
+
+    fn threads(&self) -> usize {
+        if let Kind::Network(player) = &self.1 { player.settings.threads } else { 1 }
+    }
+
+    fn simulations(&self) -> Option<u32> {
+        if let Kind::Network(player) = &self.1 { player.settings.thinking.sims } else { None }
+    }
+
+    fn seat(&self) -> Result<Box<dyn Player + '_>, BenchError> {
+        Ok(match &self.1 {
+            Kind::AlphaBeta(depth) => Box::new(Counting(*depth)),
+            Kind::Solver(perfect) => Box::new(Consulting(perfect)),
+            Kind::Network(player) => {
+                let Networked {
+                    network,
+                    settings: NetworkSettings { thinking, level, threads },
+                    device,
+                    table,
+                } = &**player;
+                let analyst = thinking.analyst_of(network, device, *threads).and_then(|mut analyst| {
+                    thinking.give_table(&mut analyst, table.clone(), *threads).map(|()| analyst)
+                });
+                Box::new(Searching(analyst.map_err(|error| BenchError::Failed(error.to_string()))?, *level))
+            }
+        })
+    }
+}
+
+struct Searching(Analyst, Level);
+struct Counting(usize);
+struct Consulting<'a>(&'a Mutex<Perfect>);
+
+impl Player for Searching {
+    fn forget(&mut self) {
+        self.0.forget();
+    }
+
+    fn choose(&mut self, game: &Game, rng: &mut SmallRng) -> Result<Choice, BenchError> {
+        if self.1 != Level::FULL {
+            return any(&Vec::from_iter(self.1.choose(&mut self.0, game, rng)?), rng);
+        }
+        let analysis = self.0.analyse_game(game)?;
+        let chances = analysis.best_move().and_then(|best| Some([best.win?, best.draw?, best.loss?]));
+        Ok(Choice { chances, ..any(&Vec::from_iter(analysis.best), rng)? })
+    }
+}
+
+impl Player for Counting {
+    fn choose(&mut self, game: &Game, rng: &mut SmallRng) -> Result<Choice, BenchError> {
+        let board = game.position().board();
+        any(&best_of(board, if self.0 == 0 { [None; PITS] } else { look_ahead(board, self.0 as u32) }), rng)
+    }
+}
+
+impl Player for Consulting<'_> {
+    fn choose(&mut self, game: &Game, rng: &mut SmallRng) -> Result<Choice, BenchError> {
+        let (board, mut perfect) =
+            (game.position().board(), self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let Perfect { solver, best_moves } = &mut *perfect;
+        let solve = || {
+            let solution = solver.solve(board, Goal::EveryBest, &|| false, &mut |_| {});
+            best_of(board, solution.moves.map(|bounds| bounds.map(|bounds| bounds.lower)))
+        };
+        any(best_moves.entry(board).or_insert_with(solve), rng)
+    }
+}
+
+fn best_of(board: Board, margins: [Option<i32>; PITS]) -> Vec<Move> {
+    board.moves().filter(|mv| Some(&margins[mv.index()]) == margins.iter().max()).collect()
+}
+
+fn any(moves: &[Move], rng: &mut SmallRng) -> Result<Choice, BenchError> {
+    moves.choose(rng).map(|&mv| mv.into()).ok_or_else(|| BenchError::Failed("the game is over".into()))
+}

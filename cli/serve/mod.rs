@@ -1,0 +1,62 @@
+//! `mancala serve`: the web page and the JSON API behind it.
+
+mod api;
+mod error;
+mod files;
+mod guard;
+mod request;
+mod workers;
+
+use std::{
+    net::{IpAddr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use axum::{extract::DefaultBodyLimit, middleware};
+use tokio::net::TcpListener;
+
+use crate::{
+    note,
+    options::{self, Common},
+    show,
+    thinking::{SearchArgs, Thinking},
+};
+
+#[derive(clap::Args)]
+#[command(mut_arg("memory", |memory| memory.default_value("256M")))]
+pub struct Args {
+    /// The port; 0 takes any free one
+    #[arg(long, value_name = "P", default_value = "8080")]
+    port: u16,
+    /// The address to listen on; 0.0.0.0 lets in everyone on your network
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1")]
+    host: IpAddr,
+    /// The most searches at once; further ones are refused with status 503
+    #[arg(long, value_name = "N", default_value = "4", value_parser = |text: &str| options::whole(text, 1, 64))]
+    searches: usize,
+    #[command(flatten)]
+    search: SearchArgs,
+}
+
+pub fn run(args: &Args, common: &Common) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let wanted = SocketAddr::new(args.host, args.port);
+    let listener = runtime
+        .block_on(TcpListener::bind(wanted))
+        .with_context(|| format!("cannot listen on {wanted} (--port chooses another port)"))?;
+    let thinking = Thinking { sims: None, time: Duration::from_secs(1), search: args.search.clone() };
+    let workers = workers::Workers::start(&thinking, args.searches, common)?;
+    let address = listener.local_addr()?;
+    let is_private = address.ip().to_canonical().is_loopback();
+    if !is_private {
+        note("anyone who can reach this address can use the engine; there is no login");
+    }
+    let app = api::routes(Arc::new(workers))
+        .fallback(files::page)
+        .layer(DefaultBodyLimit::max(request::MAX_BODY_BYTES))
+        .layer(middleware::from_fn_with_state(is_private, guard::guard));
+    show(format_args!("Play at http://{address}/ and stop with Ctrl-C."))?;
+    Ok(runtime.block_on(axum::serve(listener, app).into_future())?)
+}

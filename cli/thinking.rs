@@ -1,0 +1,88 @@
+//! The options that say how the engine thinks, and the analyst that they make.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Result;
+use mancala_models::{Analyst, AnalystSettings, Device, Network, OrderingNetwork};
+use mancala_search::{Batching, Budget};
+use mancala_solver::Table;
+
+use crate::{
+    exact::{self, TableArgs},
+    note,
+    options::{self, Common},
+};
+
+#[derive(Clone, clap::Args)]
+pub struct Thinking {
+    /// Simulations a move, in place of a time; 0 is the network's own move, with no search and no table
+    #[arg(long, value_name = "N", conflicts_with = "time", value_parser = options::simulations)]
+    pub sims: Option<u32>,
+    /// Seconds a move
+    #[arg(long, value_name = "SECONDS", default_value = "1", value_parser = options::seconds)]
+    pub time: Duration,
+    #[command(flatten)]
+    pub search: SearchArgs,
+}
+
+#[derive(Clone, clap::Args)]
+pub struct SearchArgs {
+    /// sequential, virtual-loss or exact [default: chosen from the device and the budget]
+    #[arg(long, value_name = "MODE")]
+    batching: Option<Batching>,
+    /// The most positions in a batch [default: chosen from the device and the budget]
+    #[arg(long, value_name = "W", value_parser = options::width)]
+    width: Option<usize>,
+    /// The limit for a search's tree, cache and solver together, such as 512M or 2G
+    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = options::memory)]
+    memory: usize,
+    #[command(flatten)]
+    table: TableArgs,
+}
+
+impl Thinking {
+    /// An analyst of `--model` on `--device`, with no table yet.
+    pub fn analyst(&self, common: &Common) -> Result<Analyst> {
+        let network = common.network()?;
+        self.analyst_of(&network, &Device::select_for(&network, common.device, &note)?, common.threads())
+    }
+
+    /// The same with its table, which is built first if need be.
+    pub fn ready_analyst(&self, common: &Common) -> Result<Analyst> {
+        let mut analyst = self.analyst(common)?;
+        self.give_table(&mut analyst, self.table().open(common.threads(), true)?, common.threads())?;
+        Ok(analyst)
+    }
+
+    pub fn analyst_of(&self, network: &Network, device: &Device, threads: usize) -> Result<Analyst> {
+        let mut settings = AnalystSettings::new(device, self.budget());
+        settings.search.batching = self.search.batching.unwrap_or(settings.search.batching);
+        settings.search.width = self.search.width.unwrap_or(settings.search.width);
+        settings.search.memory = self.search.memory - self.solver_memory().unwrap_or(0);
+        settings.threads = threads;
+        Ok(Analyst::new(network, device, settings)?)
+    }
+
+    pub fn budget(&self) -> Budget {
+        self.sims.map_or(Budget::Time(self.time), Budget::Simulations)
+    }
+
+    pub fn table(&self) -> TableArgs {
+        TableArgs { no_table: self.search.table.no_table || self.sims == Some(0), ..self.search.table }
+    }
+
+    pub fn give_table(&self, analyst: &mut Analyst, table: Option<Arc<Table>>, threads: usize) -> Result<()> {
+        if let Some(table) = table {
+            let solver = |memory| {
+                exact::solver(Some(table.clone()), Some(OrderingNetwork::shipped()), memory, threads)
+            };
+            let solver = self.solver_memory().map(solver).transpose()?;
+            analyst.use_exact_values(table, solver);
+        }
+        Ok(())
+    }
+
+    fn solver_memory(&self) -> Option<usize> {
+        (self.sims.is_none() && !self.search.table.no_table).then_some(self.search.memory / 4)
+    }
+}

@@ -1,0 +1,127 @@
+//! The answer for a position, as users read it.
+
+use mancala_engine::{Board, Move, Position};
+use mancala_search::{MoveReport, Stats, Tree};
+use serde::Serialize;
+
+use crate::{NetworkEvaluator, RuntimeError, chances::chances, encoding};
+
+/// The answer for one position. Margins are final score differences for the side to move.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// The position.
+    pub position: Position,
+    /// The move to play; `None` if the game is over.
+    pub best: Option<Move>,
+    /// Whether that move is proven to be a best one.
+    pub best_proven: bool,
+    /// The expected line of play.
+    pub pv: Vec<Move>,
+    /// The start of that line: the best move and the extra moves that follow it.
+    pub turn: Vec<Move>,
+    /// Simulations made for this answer.
+    pub simulations: u32,
+    /// Evaluated positions in the tree.
+    pub nodes: usize,
+    /// Whether the memory limit ended the search.
+    pub out_of_memory: bool,
+    /// The legal moves in ascending order.
+    pub moves: Vec<MoveAnalysis>,
+}
+
+/// One move of an [`Analysis`]. Without a visit, it has no margin and no chances.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct MoveAnalysis {
+    /// The move.
+    #[serde(rename = "move")]
+    pub mv: Move,
+    /// Simulations that began with it.
+    pub visits: u32,
+    /// The network's probability for it.
+    pub prior: f32,
+    /// The expected final margin.
+    pub margin: Option<f32>,
+    /// The chance of a win.
+    pub win: Option<f32>,
+    /// The chance of a draw.
+    pub draw: Option<f32>,
+    /// The chance of a loss.
+    pub loss: Option<f32>,
+    /// Whether the margin is exact.
+    pub proven: bool,
+}
+
+impl Analysis {
+    pub(crate) fn new(
+        position: Position,
+        tree: &Tree,
+        pv: Vec<Move>,
+        stats: Stats,
+        evaluator: &mut NetworkEvaluator,
+    ) -> Result<Self, RuntimeError> {
+        let reports: Vec<MoveReport> = tree.moves().collect();
+        let best = reports.iter().find(|report| Some(report.mv) == tree.best_move() && report.visits > 0);
+        let turn = pv.iter().scan(position, |at, &mv| {
+            (std::mem::replace(at, at.play(mv)).mover() == position.mover()).then_some(mv)
+        });
+        Ok(Self {
+            position,
+            best: tree.best_move(),
+            best_proven: best.is_some_and(|best| {
+                reports.iter().all(|other| other.mv == best.mv || other.bounds.upper <= best.bounds.lower)
+            }),
+            turn: turn.collect(),
+            pv,
+            simulations: stats.simulations,
+            nodes: tree.nodes(),
+            out_of_memory: stats.out_of_memory,
+            moves: describe(evaluator, position, &reports)?,
+        })
+    }
+
+    /// The entry of the move to play.
+    pub fn best_move(&self) -> Option<&MoveAnalysis> {
+        self.moves.iter().find(|judged| Some(judged.mv) == self.best)
+    }
+}
+
+fn describe(
+    evaluator: &mut NetworkEvaluator,
+    position: Position,
+    reports: &[MoveReport],
+) -> Result<Vec<MoveAnalysis>, RuntimeError> {
+    let (board, lead) = (position.board(), position.lead());
+    let is_estimate = |report: &MoveReport| report.visits > 0 && report.bounds.exact().is_none();
+    let boards: Vec<Board> = reports
+        .iter()
+        .filter(|report| is_estimate(report))
+        .map(|report| board.play(report.mv).board)
+        .collect();
+    let mut distributions = evaluator.distributions(&boards)?.into_iter();
+    let describe = |report: &MoveReport| {
+        let step = board.play(report.mv);
+        let proven = lead + report.bounds.lower..=lead + report.bounds.upper;
+        let result = |bin| lead + step.before(encoding::bin_margin(bin, step.board.seeds()));
+        let outcomes = match is_estimate(report).then(|| distributions.next()).flatten() {
+            Some(bins) => (0..).map(result).zip(bins).collect(),
+            None => vec![(*proven.start(), 1.0)],
+        };
+        let margin = report.margin.map(|margin| margin + lead as f32);
+        let chances = margin.map(|margin| chances(&outcomes, margin, proven));
+        let [win, draw, loss] = std::array::from_fn(|outcome| chances.map(|chances| chances[outcome]));
+        let proven = margin.is_some() && !is_estimate(report);
+        MoveAnalysis {
+            mv: report.mv,
+            visits: report.visits,
+            prior: report.prior,
+            margin,
+            win,
+            draw,
+            loss,
+            proven,
+        }
+    };
+    Ok(reports.iter().map(describe).collect())
+}

@@ -1,0 +1,81 @@
+use std::fs;
+
+use mancala_engine::Game;
+use serde_json::json;
+
+use crate::{SOLVED, json, mancala, outcomes_kept, refused, stdout};
+
+#[test]
+fn each_opening_is_played_from_both_sides_whatever_the_threads() {
+    let folder = tempfile::tempdir().unwrap();
+    let [one, four] = ["1", "4"].map(|threads| {
+        let command =
+            format!("match Alpha-Beta,depth=4 random --games 20 --threads {threads} --save {threads}");
+        json(mancala(&command).current_dir(&folder)).remove(0)
+    });
+    assert_eq!(one, four);
+    let games = Game::parse_all(&fs::read_to_string(folder.path().join("4")).unwrap()).unwrap();
+    let mut margins = Vec::new();
+    for [first, second] in games.as_chunks().0 {
+        assert_eq!((&first.moves()[..4], &first.players[0]), (&second.moves()[..4], &second.players[1]));
+        for (game, own) in [(first, 0), (second, 1)] {
+            let score = game.position().final_score().unwrap().map(f64::from);
+            margins.push(score[own] - score[1 - own]);
+        }
+    }
+    let wins = margins.iter().filter(|&&margin| margin > 0.0).count();
+    assert_eq!(
+        (&one["wins"], &one["mean_margin"]),
+        (&json!(wins), &json!(margins.iter().sum::<f64>() / 20.0))
+    );
+    assert!(wins > 15 && one["elo_low"].as_f64() > Some(100.0), "{one}");
+    refused(mancala("match random random --save 1").current_dir(&folder), 2, "exists already");
+}
+
+#[test]
+fn the_solver_gets_the_value_of_the_game_against_itself() {
+    let solver = "solver,table-seeds=14";
+    let terms = "--seeds-per-pit 3 --opening-moves 0 --first --games 5";
+    let score = &json(&mut mancala(&format!("match {solver} {solver} {terms}")))[0];
+    assert_eq!((&score["wins"], &score["mean_margin"]), (&json!(5), &json!(2.0)));
+}
+
+#[test]
+fn each_level_beats_the_one_below() {
+    let levels: Vec<String> = (1..=8).map(|level| format!("level={level},sims=200,no-table")).collect();
+    let rows = json(mancala("bench elo --games 80 random").args(levels));
+    assert!(rows.len() == 9 && rows[1..].iter().all(|row| row["score"].as_f64() > Some(0.5)), "{rows:#?}");
+}
+
+#[test]
+fn strength_is_the_share_that_analyse_keeps() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("solved"), SOLVED).unwrap();
+    let rows = json(mancala("bench strength sims=0 random --solved solved").current_dir(&folder));
+    assert_eq!(rows[0]["outcome_kept"], outcomes_kept(&mut mancala("analyse - --sims 0")));
+    assert!((0.35..0.6).contains(&rows[1]["outcome_kept"].as_f64().unwrap()));
+}
+
+#[test]
+fn likely_wins_are_won() {
+    let rows = json(&mut mancala("bench chances sims=30,no-table --games 30"));
+    let wins: Vec<_> = rows.iter().filter(|row| row["outcome"] == "win").collect();
+    assert!(
+        wins[0]["happened"].as_f64() < Some(0.1) && wins[wins.len() - 1]["happened"].as_f64() > Some(0.9)
+    );
+}
+
+#[test]
+fn bad_players_are_named() {
+    for (player, cause) in [
+        ("default,simz=3", "unexpected setting 'simz'"),
+        ("alpha-beta", "depth"),
+        ("alpha-beta,depth=99", "from 1 to 20"),
+        ("level=9", "a level is a number from 1 to 8"),
+        ("sovler", "cannot use the network sovler"),
+    ] {
+        refused(mancala("match random").arg(player), 2, cause);
+    }
+    refused(&mut mancala("match random random --games 3"), 2, "must be even");
+    assert!(stdout(&mut mancala("match random random --games 2")).contains("95% interval"));
+}

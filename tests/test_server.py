@@ -1,0 +1,138 @@
+"""The server's routes, guards and limits, over real connections on loopback."""
+
+import http.client
+import json
+import os
+import re
+import socket
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+from test_export import SOLVED, mancala
+
+JSON = {"Content-Type": "application/json"}
+
+
+@contextmanager
+def server(*options):
+    command = [os.environ["MANCALA"], "serve", "--device", "cpu", "--port", "0", "--table-seeds", "12", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield int(re.search(r"http://127\.0\.0\.1:(\d+)/", process.stdout.readline())[1])
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def port():
+    with server() as port:
+        yield port
+
+
+def send(port, route, body, headers=JSON):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+    text = json.dumps(body) if isinstance(body, dict) else body
+    connection.request("GET" if body is None else "POST", route, text, headers)
+    return connection
+
+
+def ask(port, route, body=None, headers=JSON):
+    with send(port, route, body, headers).getresponse() as response:
+        return response.status, json.load(response)
+
+
+def test_a_record_and_its_moves_are_the_same_game(port):
+    status, game = ask(port, "/api/replay", {"seeds_per_pit": 3, "moves": [4, 1]})
+    assert status == 200 and ask(port, "/api/replay", {"record": game["record"]}) == (200, game)
+    assert game["positions"][2]["cells"] == [0, 4, 4, 0, 4, 4, 5, 3, 3, 0, 3, 3, 3, 0]
+    assert [step["moves_again"] for step in game["steps"]] == [True, False]
+
+
+def test_a_review_gives_the_exact_cost_of_a_mistake(port):
+    game = {"from": "0,0,0,0,1,1/21/2,0,0,1,0,1/21 s", "moves": [5], "simulations": 100}
+    [verdict] = ask(port, "/api/review", game)[1]["moves"]
+    assert (verdict["best"], verdict["cost"], verdict["proven"], verdict["after"]) == (6, 6, True, "loss")
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ({"moves": [3, 3]}, 400, "move 2: pit 3 is empty"),
+        ({"from": "4,4"}, 400, "bad position"),
+        ({"seconds": 11}, 400, "10 at most"),
+        ({"simulations": 10**6}, 400, "50000 at most"),
+        ({"level": 9}, 400, "from 1 to 8"),
+        ({"record": "3", "moves": []}, 400, "either"),
+        ({"movs": []}, 422, "unknown field `movs`"),
+        ("[" * 5000, 422, "JSON"),
+        ({"record": " " * 20_000}, 413, "16384 bytes"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_bad_requests_are_refused_by_name(port, body, status, cause):
+    found, answer = ask(port, "/api/move", body)
+    assert found == status and cause in answer["error"]
+
+
+def test_only_its_own_host_and_origin_are_served(port):
+    for headers, status in [
+        ({"Host": f"localhost:{port}", "Origin": f"http://localhost:{port}"}, 200),
+        ({"Host": f"[::1]:{port}"}, 200),
+        ({"Host": f"example.org:{port}"}, 403),
+        ({"Host": "localhost.example.org"}, 403),
+        ({"Origin": "http://example.org"}, 403),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
+        ({"Origin": "null"}, 403),
+    ]:
+        assert ask(port, "/api/info", headers=headers)[0] == status, headers
+
+
+def test_fifty_clients_get_their_own_answers_or_a_refusal(port):
+    positions = [json.loads(line)["position"] for line in SOLVED.read_text().splitlines()[::6]]
+    printed = mancala("analyse", "-", "--sims", 100, "--table-seeds", 12, "--json", stdin="\n".join(positions))
+
+    def client(index):
+        if index % 5 == 0:
+            send(port, "/api/analyse", {"seeds_per_pit": 6, "seconds": 10}).close()
+            return None
+        while (answer := ask(port, "/api/analyse", {"from": positions[index], "simulations": 100}))[0] == 503:
+            time.sleep(0.05)
+        return answer
+
+    with ThreadPoolExecutor(50) as pool:
+        answers = list(pool.map(client, range(50)))
+    for answer, expected in zip(answers, map(json.loads, printed.splitlines()), strict=True):
+        if answer:
+            assert answer[0] == 200
+            assert [answer[1][key] for key in ("position", "pv")] == [expected[key] for key in ("position", "pv")]
+
+
+def test_a_hang_up_frees_its_search():
+    def wait_for(status):
+        # Far less than the search would take, were it not cancelled.
+        for _ in range(100):
+            if ask(port, "/api/move", {"level": 1})[0] == status:
+                return True
+            time.sleep(0.05)
+        return False
+
+    with server("--searches", "1") as port:
+        slow = send(port, "/api/analyse", {"seeds_per_pit": 6, "seconds": 10})
+        time.sleep(0.5)
+        assert wait_for(503)
+        slow.close()
+        assert wait_for(200)
+
+
+def test_a_busy_port_and_a_closed_pipe_end_cleanly():
+    command = [os.environ["MANCALA"], "serve", "--device", "cpu", "--no-table", "--port"]
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        busy = subprocess.run([*command, str(taken.getsockname()[1])], capture_output=True, text=True, timeout=60)
+    assert busy.returncode == 1 and "--port chooses another" in busy.stderr
+    reader, writer = os.pipe()
+    os.close(reader)
+    closed = subprocess.run([*command, "0"], stdout=writer, stderr=subprocess.PIPE, timeout=60)
+    assert (closed.returncode, closed.stderr) == (0, b"")

@@ -1,0 +1,140 @@
+//! Scoring each new network on solved positions, on a thread of its own. The learner never sees them.
+
+use std::{
+    cell::Cell,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{self, Receiver, Sender},
+    },
+    thread::{self, JoinHandle},
+};
+
+use mancala_engine::{Board, Move};
+use mancala_models::{Device, Network, NetworkEvaluator, Prepared, Quality, Solved};
+use mancala_search::{Evaluation, Evaluator, EvaluatorError};
+use serde::Serialize;
+
+use crate::{TrainError, checkpoint::Totals, log::Log};
+
+/// Every batch on a GPU has this size, so that it captures its one graph before anything else runs there.
+const GPU_BATCH: usize = 1000;
+/// Small enough that even a large network soon notices a stop.
+const CPU_BATCH: usize = 100;
+/// The learner waits rather than get further ahead than this.
+const MOST_PENDING: usize = 2;
+
+/// A line of `scores.jsonl`.
+#[derive(Serialize)]
+struct Score {
+    #[serde(flatten)]
+    totals: Totals,
+    #[serde(flatten)]
+    quality: Quality,
+    /// The mean distance of the network's margin from the true one, in seeds.
+    margin_error: f64,
+}
+
+pub struct Examiner {
+    networks: Option<Sender<(Network, Totals)>>,
+    /// One for the start-up, and then for each network the share of outcomes kept, unless it was stopped.
+    results: Receiver<Result<Option<f64>, String>>,
+    pending: Cell<usize>,
+    latest: Cell<Option<f64>>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Examiner {
+    /// Returns once it is ready for networks of this one's shape.
+    pub fn start(
+        network: &Network,
+        device: &Device,
+        log: Arc<Log>,
+        stop: Arc<AtomicBool>,
+    ) -> Result<Self, TrainError> {
+        let ((networks, submitted), (scored, results)) = (mpsc::channel(), mpsc::channel());
+        let batch = if device.is_cuda() { GPU_BATCH } else { CPU_BATCH };
+        let (first, device) = (Prepared::new(network, device, batch), device.clone());
+        let thread = thread::spawn(move || {
+            let work = || {
+                let (set, mut evaluator) =
+                    (Solved::tuning_set(), NetworkEvaluator::from_prepared(&first, &device, 1)?);
+                let boards = set.iter().map(|solved| solved.position().board());
+                let boards: Vec<Board> = boards.cycle().take(set.len().next_multiple_of(batch)).collect();
+                let mut evaluations = vec![Evaluation::default(); boards.len()];
+                evaluator.evaluate(&boards[..batch], &mut evaluations[..batch])?;
+                scored.send(Ok(None))?;
+                for (network, totals) in submitted {
+                    evaluator.swap(&Prepared::new(&network, &device, batch))?;
+                    let running = || !stop.load(Ordering::Relaxed);
+                    let batches = boards.chunks(batch).zip(evaluations.chunks_mut(batch));
+                    for (boards, evaluations) in batches.take_while(|_| running()) {
+                        evaluator.evaluate(boards, evaluations)?;
+                    }
+                    let score = running().then(|| score(&set, &evaluations, totals));
+                    score.iter().try_for_each(|score| log.append("scores", score.totals.steps, score))?;
+                    scored.send(Ok(score.map(|score| score.quality.outcome_kept)))?;
+                }
+                Ok::<_, EvaluatorError>(())
+            };
+            if let Err(error) = work() {
+                let _ = scored.send(Err(error.to_string()));
+            }
+        });
+        let examiner = Self {
+            networks: Some(networks),
+            results,
+            pending: 1.into(),
+            latest: None.into(),
+            thread: Some(thread),
+        };
+        examiner.wait().map(|()| examiner)
+    }
+
+    /// Has a network scored, which the run had when it reached these totals.
+    pub fn submit(&self, network: Network, totals: Totals) -> Result<(), TrainError> {
+        self.receive(MOST_PENDING - 1)?;
+        self.pending.update(|pending| pending + 1);
+        // If the thread has ended, the next result says why.
+        let _ = self.networks.as_ref().map(|networks| networks.send((network, totals)));
+        Ok(())
+    }
+
+    /// Waits until every network is scored.
+    pub fn wait(&self) -> Result<(), TrainError> {
+        self.receive(0)
+    }
+
+    pub fn latest(&self) -> Option<f64> {
+        self.latest.get()
+    }
+
+    fn receive(&self, most_pending: usize) -> Result<(), TrainError> {
+        while self.pending.get() > most_pending {
+            let result = self.results.recv().unwrap_or_else(|error| Err(error.to_string()));
+            let kept = result.map_err(|error| TrainError::Failed(format!("scoring failed: {error}")))?;
+            self.latest.update(|latest| kept.or(latest));
+            self.pending.update(|pending| pending - 1);
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Examiner {
+    fn drop(&mut self) {
+        self.networks = None;
+        // A panic has already printed its message.
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+fn score(set: &[Solved], evaluations: &[Evaluation], totals: Totals) -> Score {
+    let (mut moves, mut error) = (Vec::new(), 0.0);
+    for (solved, Evaluation { priors, margin }) in set.iter().zip(evaluations) {
+        let likelier =
+            |best: Move, mv: Move| if priors[mv.index()] > priors[best.index()] { mv } else { best };
+        moves.extend(solved.position().moves().reduce(likelier));
+        error += (f64::from(*margin) + f64::from(solved.position().lead() - solved.margin())).abs();
+    }
+    Score { totals, quality: Solved::quality(set, &moves), margin_error: error / set.len() as f64 }
+}

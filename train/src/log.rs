@@ -1,0 +1,54 @@
+//! A run's curves, as lines of JSON and as `TensorBoard` events.
+
+use std::{
+    fs::{self, File},
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use serde::Serialize;
+use serde_json::json;
+
+use crate::{TrainError, tensorboard};
+
+const VERSION: u32 = 1;
+
+pub struct Log {
+    run: PathBuf,
+    events: PathBuf,
+}
+
+#[derive(Serialize)]
+struct Line<T> {
+    version: u32,
+    #[serde(flatten)]
+    fields: T,
+}
+
+impl Log {
+    /// Each resume has an event file of its own, since a killed run may have left half a record.
+    pub fn open(run: &Path) -> Result<Self, TrainError> {
+        let (folder, (name, first)) = (run.join("tensorboard"), tensorboard::new_file());
+        fs::create_dir_all(&folder).map_err(TrainError::file(&folder))?;
+        let events = folder.join(name);
+        append(&events, &first)?;
+        Ok(Self { run: run.to_owned(), events })
+    }
+
+    /// Adds a line to `NAME.jsonl`, and its numbers to the events as `NAME/FIELD`.
+    pub fn append(&self, name: &str, step: u64, fields: &impl Serialize) -> Result<(), TrainError> {
+        let line = serde_json::to_string(&Line { version: VERSION, fields }).expect("the fields are numbers");
+        append(&self.run.join(format!("{name}.jsonl")), (line + "\n").as_bytes())?;
+        let fields = json!(fields);
+        let numbers = fields.as_object().into_iter().flatten();
+        let scalars =
+            numbers.filter_map(|(field, value)| Some((format!("{name}/{field}"), value.as_f64()? as f32)));
+        append(&self.events, &tensorboard::scalars(step, scalars))
+    }
+}
+
+/// One write, so that the records of two threads do not mix.
+fn append(path: &Path, bytes: &[u8]) -> Result<(), TrainError> {
+    let file = File::options().create(true).append(true).open(path);
+    file.and_then(|mut file| file.write_all(bytes)).map_err(TrainError::file(path))
+}

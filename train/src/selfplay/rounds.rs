@@ -1,0 +1,40 @@
+//! One thread's games, which go forward together by one evaluation a round.
+
+use mancala_engine::Board;
+use mancala_search::{Evaluation, Evaluator, EvaluatorError};
+use rand::rngs::SmallRng;
+
+use super::{
+    Counts,
+    game::{Game, Hall},
+};
+use crate::{config::SelfPlayKeys, sample::Sample};
+
+pub struct Rounds<'a> {
+    hall: Hall<'a>,
+    games: Vec<Game>,
+    boards: Vec<Board>,
+    evaluations: Vec<Evaluation>,
+}
+
+impl<'a> Rounds<'a> {
+    pub fn new(keys: &'a SelfPlayKeys, rng: SmallRng) -> Self {
+        let mut hall = Hall { keys, rng, samples: Vec::new(), counts: Counts::default() };
+        let mut games: Vec<Game> = (0..keys.games).map(|_| Game::new(&mut hall)).collect();
+        let boards = games.iter_mut().map(|game| game.next_leaf(&mut hall)).collect();
+        Self { hall, games, boards, evaluations: vec![Evaluation::default(); keys.games] }
+    }
+
+    /// Returns the samples of the games that this round finished, and its counts.
+    pub fn play(&mut self, evaluator: &mut dyn Evaluator) -> Result<(&[Sample], Counts), EvaluatorError> {
+        self.hall.samples.clear();
+        evaluator.evaluate(&self.boards, &mut self.evaluations)?;
+        for ((game, board), evaluation) in self.games.iter_mut().zip(&mut self.boards).zip(&self.evaluations)
+        {
+            game.tree.apply(evaluation)?;
+            *board = game.next_leaf(&mut self.hall);
+        }
+        let counts = std::mem::take(&mut self.hall.counts);
+        Ok((&self.hall.samples, Counts { evaluations: self.games.len() as u64, batches: 1, ..counts }))
+    }
+}

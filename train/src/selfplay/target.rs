@@ -1,0 +1,59 @@
+//! What a search teaches the move probabilities.
+
+use mancala_engine::PITS;
+use mancala_search::Tree;
+
+use crate::config::{PolicyTarget, SelfPlayKeys};
+
+/// `c_visit` and `c_scale` of Danihelka et al. 2022.
+const GUMBEL_VISITS: f32 = 50.0;
+const GUMBEL_SCALE: f32 = 0.1;
+
+/// Each move's weight, not yet scaled to sum to 1. A move that is illegal or unvisited has the margin −∞.
+pub fn weights(tree: &Tree, margins: [f32; PITS], best: f32, keys: &SelfPlayKeys) -> [f32; PITS] {
+    let softmax = |seeds: f32| margins.map(|margin| ((margin - best) / seeds).exp());
+    let mut weights = [0.0; PITS];
+    match keys.policy_target {
+        PolicyTarget::Margins => weights = softmax(keys.temperature as f32),
+        PolicyTarget::Visits => {
+            tree.moves().for_each(|report| weights[report.mv.index()] = report.visits as f32)
+        }
+        PolicyTarget::Gumbel => {
+            let worst = margins.into_iter().filter(|margin| margin.is_finite()).fold(best, f32::min);
+            let most_visits = tree.moves().map(|report| report.visits).max().unwrap_or(0);
+            weights =
+                softmax((best - worst).max(1e-6) / ((GUMBEL_VISITS + most_visits as f32) * GUMBEL_SCALE));
+            tree.moves().for_each(|report| weights[report.mv.index()] *= report.prior);
+        }
+    }
+    weights
+}
+
+#[cfg(test)]
+mod tests {
+    use mancala_engine::Board;
+    use mancala_search::{Evaluation, Params};
+
+    use super::*;
+
+    #[test]
+    fn each_target_follows_its_formula() {
+        let mut tree =
+            Tree::new(Board::new([2, 2, 0, 0, 0, 0, 2, 2, 2, 2, 2, 2]).unwrap(), Params::default(), None);
+        while tree.gather(2).is_some() {
+            tree.apply(&Evaluation { priors: [3.0, 1.0, 0.0, 0.0, 0.0, 0.0], margin: 0.0 }).unwrap();
+        }
+        let mut margins = [f32::NEG_INFINITY; PITS];
+        (margins[0], margins[1]) = (1.0, 3.0);
+        for (policy_target, first, second) in [
+            (PolicyTarget::Margins, (-2.0_f32).exp(), 1.0),
+            (PolicyTarget::Visits, 1.0, 1.0),
+            (PolicyTarget::Gumbel, 0.75 * (-5.1_f32).exp(), 0.25),
+        ] {
+            let found =
+                weights(&tree, margins, 3.0, &SelfPlayKeys { policy_target, ..SelfPlayKeys::default() });
+            let expected = [first, second, 0.0, 0.0, 0.0, 0.0];
+            assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4), "{found:?}");
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! A run's newest samples on disk: one shard for each checkpoint, as many as fill the replay window.
+
+use std::{fmt::Display, fs, io::Cursor, path::Path};
+
+use mancala_engine::{Board, PITS};
+use ndarray::{Array1, Array2, arr0};
+use ndarray_npy::{NpzWriter, WriteNpzError};
+use safetensors::{Dtype, tensor::TensorView};
+
+use crate::{
+    TrainError,
+    container::{self, Format},
+    sample::Sample,
+};
+
+const FORMAT: Format = Format { name: "mancala-samples", version: 1 };
+const NPZ_VERSION: u32 = 1;
+const PREFIX: &str = "shard-";
+
+/// Writes a shard, and then removes those whose samples are all older than the newest `kept`.
+pub fn add(run: &Path, samples: &[Sample], kept: usize) -> Result<(), TrainError> {
+    if samples.is_empty() {
+        return Ok(());
+    }
+    let folder = run.join("samples");
+    fs::create_dir_all(&folder).map_err(TrainError::file(&folder))?;
+    let earlier = container::numbered(&folder, PREFIX)?;
+    let name = format!("{PREFIX}{:012}.safetensors", earlier.last().map_or(1, |last| last.0 + 1));
+    container::write(&folder.join(name), &to_bytes(samples))?;
+    let mut newer = samples.len();
+    for (_, path) in earlier.iter().rev() {
+        if newer >= kept {
+            fs::remove_file(path).map_err(TrainError::file(path))?;
+        } else {
+            newer += samples_in(path).map_err(TrainError::file(path))?;
+        }
+    }
+    Ok(())
+}
+
+fn samples_in(path: &Path) -> std::io::Result<usize> {
+    let (mut file, mut header) = (fs::File::open(path)?, [0; 8]);
+    std::io::Read::read_exact(&mut file, &mut header)?;
+    let data = file.metadata()?.len().saturating_sub(u64::from_le_bytes(header)).saturating_sub(8);
+    Ok(data as usize / size_of::<Sample>())
+}
+
+/// Every sample in a run's folder, oldest first.
+pub fn read(run: &Path) -> Result<Vec<Sample>, TrainError> {
+    let mut samples = Vec::new();
+    for (_, path) in container::numbered(&run.join("samples"), PREFIX)? {
+        let shard = from_bytes(&fs::read(&path).map_err(TrainError::file(&path))?);
+        samples.extend(shard.map_err(|cause| TrainError::BadInput(format!("{}: {cause}", path.display())))?);
+    }
+    Ok(samples)
+}
+
+fn to_bytes(samples: &[Sample]) -> Vec<u8> {
+    let shape = vec![samples.len(), size_of::<Sample>()];
+    let view = TensorView::new(Dtype::U8, shape, bytemuck::cast_slice(samples)).expect("the shape is theirs");
+    FORMAT.to_bytes(vec![("samples", view)], Vec::new())
+}
+
+fn from_bytes(bytes: &[u8]) -> Result<Vec<Sample>, String> {
+    let damaged =
+        |cause: &dyn Display| format!("it is damaged ({cause}); delete it to go on without its samples");
+    let tensor = FORMAT.open(bytes, &damaged)?.0.tensor("samples").map_err(|error| damaged(&error))?;
+    let samples: Vec<Sample> = bytemuck::pod_collect_to_vec(tensor.data());
+    // The kernels index tables by these seed counts.
+    let is_playable = |sample: &Sample| Board::new(sample.pits).is_ok_and(|board| !board.is_over());
+    let is_whole = tensor.shape() == [samples.len(), size_of::<Sample>()] && samples.iter().all(is_playable);
+    if is_whole { Ok(samples) } else { Err(damaged(&"it holds something other than samples")) }
+}
+
+/// The number of samples that a run's folder holds, and those samples as the contents of a `NumPy` archive.
+pub fn samples_as_npz(run: &Path) -> Result<(usize, Vec<u8>), TrainError> {
+    let samples = read(run)?;
+    if samples.is_empty() {
+        return Err(TrainError::BadInput(format!(
+            "{} is not the folder of a run with samples",
+            run.display()
+        )));
+    }
+    let write = || {
+        let (mut npz, rows) = (NpzWriter::new(Cursor::new(Vec::new())), samples.len());
+        npz.add_array("version", &arr0(NPZ_VERSION))?;
+        npz.add_array("pits", &Array2::from_shape_fn((rows, 2 * PITS), |(row, pit)| samples[row].pits[pit]))?;
+        npz.add_array(
+            "policy",
+            &Array2::from_shape_fn((rows, PITS), |(row, pit)| samples[row].policy[pit].to_f32()),
+        )?;
+        npz.add_array("value", &Array1::from_shape_fn(rows, |row| samples[row].value))?;
+        npz.add_array("outcome", &Array1::from_shape_fn(rows, |row| samples[row].outcome))?;
+        Ok::<_, WriteNpzError>((rows, npz.finish()?.into_inner()))
+    };
+    write().map_err(|error| TrainError::Failed(error.to_string()))
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{SeedableRng, rngs::SmallRng};
+
+    use super::*;
+
+    #[test]
+    fn shards_keep_a_window_in_order_and_notice_damage() {
+        let (run, mut rng) = (tempfile::tempdir().unwrap(), SmallRng::seed_from_u64(1));
+        let samples: Vec<Sample> = (0..50).map(|_| Sample::random(&mut rng)).collect();
+        for shard in samples.chunks(10) {
+            add(run.path(), shard, 21).unwrap();
+        }
+        assert_eq!(read(run.path()).unwrap(), samples[20..]);
+
+        let mut bytes = to_bytes(&samples);
+        *bytes.last_mut().unwrap() ^= 1;
+        assert!(from_bytes(&bytes).unwrap_err().contains("checksum"));
+    }
+}

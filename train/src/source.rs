@@ -1,0 +1,86 @@
+//! Where the learner's samples come from.
+
+use std::sync::Arc;
+
+use mancala_models::{Device, Network, NetworkEvaluator};
+use rand::{SeedableRng, rngs::SmallRng};
+
+use crate::{
+    TrainError,
+    config::Keys,
+    selfplay::{Counts, Rounds, SelfPlay},
+    window::Window,
+};
+
+pub enum Source<'a> {
+    /// Self-play on threads of its own.
+    Threads(SelfPlay),
+    /// On one CPU thread, games and steps take turns, so nothing depends on timing.
+    InTurn(Box<InTurn<'a>>),
+}
+
+pub struct InTurn<'a> {
+    rounds: Rounds<'a>,
+    evaluator: NetworkEvaluator,
+    device: Device,
+    games: usize,
+    counts: Counts,
+}
+
+impl<'a> Source<'a> {
+    pub fn start(
+        keys: &'a Keys,
+        network: &Network,
+        device: &Device,
+        threads: usize,
+        window: &Arc<Window>,
+        rng: &mut SmallRng,
+    ) -> Result<Self, TrainError> {
+        if threads > 1 || device.is_cuda() {
+            let window = window.clone();
+            let selfplay =
+                SelfPlay::start(&keys.selfplay, network, device, threads, rng, move |new| window.offer(new));
+            return selfplay.map(Self::Threads);
+        }
+        let games = keys.selfplay.games;
+        Ok(Self::InTurn(Box::new(InTurn {
+            rounds: Rounds::new(&keys.selfplay, SmallRng::from_rng(rng)),
+            evaluator: NetworkEvaluator::new(network, device, games, 1)?,
+            device: device.clone(),
+            games,
+            counts: Counts::default(),
+        })))
+    }
+
+    /// Plays a round if the window needs one for a step of this size. Returns whether to try a step.
+    pub fn supply(&mut self, window: &Window, step: usize) -> Result<bool, TrainError> {
+        match self {
+            Self::InTurn(own) if !window.can_draw(step) => {
+                let round = own.rounds.play(&mut own.evaluator);
+                let (samples, counts) =
+                    round.map_err(|error| TrainError::Failed(format!("self-play failed: {error}")))?;
+                own.counts += counts;
+                // A window that is short of a step always has room.
+                window.offer(samples);
+                Ok(false)
+            }
+            _ => Ok(true),
+        }
+    }
+
+    /// Has later games use this network.
+    pub fn publish(&mut self, network: &Network) -> Result<(), TrainError> {
+        match self {
+            Self::Threads(selfplay) => selfplay.publish(network.clone()),
+            Self::InTurn(own) => own.evaluator = NetworkEvaluator::new(network, &own.device, own.games, 1)?,
+        }
+        Ok(())
+    }
+
+    pub fn counts(&self) -> Result<Counts, TrainError> {
+        match self {
+            Self::Threads(selfplay) => selfplay.counts(),
+            Self::InTurn(own) => Ok(own.counts),
+        }
+    }
+}
