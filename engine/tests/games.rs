@@ -32,7 +32,7 @@ fn version_1_opens_however_it_was_saved() {
         "[Version \"1\"]\n[Rules \"kalah\"]\n[From \"4,4,4,4,4,4/0/4,4,4,4,4,4/0 s\"]\n\n1. 3-6 2-1  2. 1\n";
     let game: Game = clean.parse().unwrap();
     assert_eq!(game.to_string(), clean);
-    assert_eq!(game.position().to_string(), "0,5,1,6,6,1/8/0,0,7,7,6,6/1 n");
+    assert_eq!(game.position().to_string(), "0,5,1,6,6,0/2/0,1,7,7,6,6/1 n");
     for text in [
         &format!("\u{feff}{}\r\n\r\n", clean.to_uppercase().replace('\n', " \r\n")),
         &clean.replace('\n', "\r"),
