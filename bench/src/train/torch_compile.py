@@ -1,7 +1,8 @@
 """The PyTorch baseline of `mancala bench train`: the same network, loss and optimizer under torch.compile.
 
 The whole step is one compiled function over tensors at fixed addresses, so that it becomes a single CUDA
-graph. Each mode is timed, and the fastest is reported. The one argument is a folder that the benchmark fills.
+graph. Each mode in MANCALA_TORCH_MODES is timed, and the fastest is reported. The one argument is a folder
+that the benchmark fills.
 """
 
 import json
@@ -24,8 +25,8 @@ SETTINGS: dict[str, Any] = json.loads((FOLDER / "settings.json").read_text())
 KEYS: dict[str, Any] = SETTINGS["learner"]
 DEVICE = torch.device(SETTINGS["device"])
 DTYPE = torch.bfloat16 if SETTINGS["bf16"] else torch.float32
-USUAL_MODES = "reduce-overhead,max-autotune" if DEVICE.type == "cuda" else "default"
-MODES = os.environ.get("MANCALA_TORCH_MODES", USUAL_MODES).split(",")
+USUAL_MODE = "reduce-overhead" if DEVICE.type == "cuda" else "default"
+MODES = os.environ.get("MANCALA_TORCH_MODES", USUAL_MODE).split(",")
 PITS, COUNTS, SAMPLE_BYTES = 6, 97, 32
 
 FEATURES = torch.tensor(SETTINGS["features"], device=DEVICE, dtype=DTYPE)
