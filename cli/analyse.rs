@@ -25,7 +25,7 @@ pub struct Args {
 pub fn run(args: &Args, common: &Common) -> Result<()> {
     let given = args.positions.given(common)?;
     let mut analyst = args.thinking.ready_analyst(common)?;
-    input::answer_each(given, |position| {
+    input::answer_each(given, common, |position| {
         analyst.forget();
         let analysis = analyst.analyse(position)?;
         if analysis.out_of_memory {

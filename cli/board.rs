@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use console::{Style, style};
-use mancala_engine::{Move, PITS, Position, Side};
+use mancala_engine::{Event, Move, PITS, Position, Side};
 
 /// The board as South sees it, with each pit's number, and then whose move it is or the result.
 pub fn draw(position: Position) -> String {
@@ -53,12 +53,18 @@ pub fn state(position: Position) -> String {
 pub fn explain(position: Position, mv: Move) -> String {
     let (mover, step) = (position.mover(), position.board().play(mv));
     let seeds = position.row(mover)[mv.index()];
-    let sown_in_store = (usize::from(seeds) + mv.index() + PITS + 1) / (2 * PITS + 1);
+    let events = position.events(mv);
+    let count = |is_kind: &dyn Fn(&Event) -> bool| events.iter().filter(|event| is_kind(event)).count();
+    let sown_in_store = count(&|event| matches!(event, Event::Drop { cell } if cell % (PITS + 1) == PITS));
+    let relays = match count(&|event| matches!(event, Event::Lift { .. })) - 1 {
+        0 => String::new(),
+        relays => format!(", sows on from {relays} more, storing {sown_in_store}"),
+    };
     let effect = match usize::from(step.gain) - sown_in_store {
         0 if step.moves_again && !step.board.is_over() => ", ends in the store and moves again".into(),
         0 => String::new(),
         captured => format!(" and captures {captured}"),
     };
     let end = if step.board.is_over() { " A row is empty, so each side takes its own." } else { "" };
-    format!("{mover} sows {seeds} from pit {mv}{effect}.{end}")
+    format!("{mover} sows {seeds} from pit {mv}{relays}{effect}.{end}")
 }

@@ -8,16 +8,18 @@ use std::{
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
+use mancala_engine::Rules;
 use mancala_models::{OrderingNetwork, cache_folder};
 use mancala_solver::{MoveOrder, Solver, SolverError, Table, TableError, TableEvent};
 
-use crate::{input::bad, note};
+use crate::{input::bad, note, options::Common};
 
 #[derive(Clone, clap::Args)]
 pub struct TableArgs {
     /// Use the endgame table of every board with up to N seeds in the pits (20: 226 MB, 24: 1.25 GB)
-    #[arg(long, value_name = "N", default_value_t = Table::DEFAULT_SEEDS)]
-    pub table_seeds: u8,
+    /// [default: 20, and 16 for avalanche]
+    #[arg(long, value_name = "N")]
+    pub table_seeds: Option<u8>,
     /// Use no endgame table; `analyse` and `play` then use no solver either
     #[arg(long, conflicts_with = "table_seeds")]
     pub no_table: bool,
@@ -25,17 +27,18 @@ pub struct TableArgs {
 
 impl TableArgs {
     /// Loads the table, or builds it the first time, with a progress bar if `shows_progress`.
-    pub fn open(&self, threads: usize, shows_progress: bool) -> Result<Option<Arc<Table>>> {
+    pub fn open(&self, common: &Common, shows_progress: bool) -> Result<Option<Arc<Table>>> {
         if self.no_table {
             return Ok(None);
         }
         let (folder, bar) = (cache_folder(), OnceLock::new());
-        let table = Table::open(&folder, self.table_seeds, threads, &|event| match event {
+        let (rules, seeds) =
+            (common.rules(), self.table_seeds.unwrap_or(Table::default_seeds(common.rules())));
+        let table = Table::open(&folder, rules, seeds, common.threads(), &|event| match event {
             TableEvent::Building { done, total } if shows_progress => {
                 let start = || {
                     note(&format!(
-                        "building the {}-seed endgame table in {}; this happens once",
-                        self.table_seeds,
+                        "building the {seeds}-seed endgame table in {}; this happens once",
                         folder.display()
                     ));
                     ProgressBar::new(total).with_style(
@@ -70,11 +73,11 @@ impl Coming {
     const GRACE: Duration = Duration::from_millis(150);
 
     /// An error that comes later than this returns is only noted, so that it ends no game.
-    pub fn start(args: TableArgs, threads: usize) -> Result<Self> {
+    pub fn start(args: TableArgs, common: Common) -> Result<Self> {
         let (coming, (failed, failure)) = (Self(Arc::default()), mpsc::sync_channel(0));
         let slot = coming.0.clone();
         thread::spawn(move || {
-            let table = args.open(threads, false).or_else(|error| failed.send(error).map(|()| None));
+            let table = args.open(&common, false).or_else(|error| failed.send(error).map(|()| None));
             let table =
                 table.inspect_err(|error| note(&format!("playing without an endgame table: {}", error.0)));
             slot.get_or_init(|| table.unwrap_or_default());
@@ -89,6 +92,11 @@ impl Coming {
     pub fn wait(&self) -> Option<Arc<Table>> {
         self.0.wait().clone()
     }
+}
+
+/// The built-in ordering network, for the rules that have one.
+pub fn usual_order(rules: Rules) -> Option<OrderingNetwork> {
+    (rules == Rules::Kalah).then(OrderingNetwork::shipped)
 }
 
 pub fn solver(

@@ -5,7 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use mancala_models::{Network, files::write_whole};
 
-use crate::{input::bad, note, options};
+use crate::{
+    input::bad,
+    note,
+    options::{self, Common},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,14 +20,15 @@ pub struct Args {
     out: PathBuf,
 }
 
-pub fn run(Args { network: name, out }: &Args) -> Result<()> {
+pub fn run(Args { network: name, out }: &Args, common: &Common) -> Result<()> {
     let described = |network: &Network| format!("the {} network", network.architecture());
     let (what, bytes) =
         match out.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-            Some("onnx") => options::network(name).map(|network| (described(&network), network.to_onnx()))?,
+            Some("onnx") => options::network(name, common.rules)
+                .map(|network| (described(&network), network.to_onnx()))?,
             Some("safetensors") => {
-                let network = options::network(name)?;
-                if out.exists() && options::network(out).is_ok_and(|there| there == network) {
+                let network = options::network(name, common.rules)?;
+                if out.exists() && options::network(out, None).is_ok_and(|there| there == network) {
                     return Err(bad(format!(
                         "{} holds this very network, and would lose precision; name another file",
                         out.display()

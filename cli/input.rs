@@ -40,12 +40,6 @@ pub fn bad(message: impl Into<String>) -> anyhow::Error {
     anyhow::Error::msg(BadInput(message.into()))
 }
 
-pub fn position(text: &str) -> Result<Position> {
-    text.parse().map_err(|error| {
-        bad(format!("bad position {:?}: {error}", text.chars().take(60).collect::<String>()))
-    })
-}
-
 /// The next line without its ending, or `None` at the end. Bytes that are not UTF-8 become `�`.
 pub fn read_line(reader: &mut dyn BufRead) -> Result<Option<String>> {
     let mut bytes = Vec::new();
@@ -107,10 +101,10 @@ pub struct Start {
 impl Start {
     pub fn game(&self, common: &Common) -> Result<Game> {
         let start = match &self.board {
-            Some(rows) => seen(rows, true)?,
+            Some(rows) => seen(rows, true)?.under(common.rules()),
             None => common.start(self.from.as_deref())?,
         };
-        Ok(Game::new(common.rules.unwrap_or_default(), start))
+        Ok(Game::new(start))
     }
 }
 
@@ -128,20 +122,26 @@ impl Positions {
     pub fn given(&self, common: &Common) -> Result<Option<Position>> {
         match self.words.join(" ").as_str() {
             "-" => Ok(None),
-            _ if !self.board.is_empty() => seen(&self.board.join(" "), common.json).map(Some),
+            _ if !self.board.is_empty() => {
+                seen(&self.board.join(" "), common.json).map(|seen| Some(seen.under(common.rules())))
+            }
             _ if self.words.is_empty() => common.start(None).map(Some),
-            text => position(text).map(Some),
+            text => common.position(text).map(Some),
         }
     }
 }
 
 /// Answers the given position, or else each line of standard input. A bad line does not stop the others.
-pub fn answer_each(given: Option<Position>, mut answer: impl FnMut(Position) -> Result<()>) -> Result<()> {
+pub fn answer_each(
+    given: Option<Position>,
+    common: &Common,
+    mut answer: impl FnMut(Position) -> Result<()>,
+) -> Result<()> {
     if let Some(position) = given {
         return answer(position);
     }
     let mut all_answered = true;
-    for_lines(&mut io::stdin().lock(), |number, line| match position(line) {
+    for_lines(&mut io::stdin().lock(), |number, line| match common.position(line) {
         Ok(position) => answer(position),
         Err(error) => {
             note(&format!("error: line {number}: {error}"));

@@ -107,7 +107,7 @@ fn main() -> ExitCode {
         Command::Perft(args) => replay::perft(&args, &common),
         #[cfg(feature = "train")]
         Command::Train(args) => train::run(&args, &common),
-        Command::Export(args) => export::run(&args),
+        Command::Export(args) => export::run(&args, &common),
         Command::Bench(args) => bench::run(&args, &common),
     };
     match result {

@@ -6,20 +6,17 @@ use std::{
 };
 
 use anyhow::Result;
-use mancala_engine::{Position, Rules};
+use mancala_engine::{Game, Position, Rules};
 use mancala_models::{Device, DeviceChoice, Network};
 use mancala_search::{MAX_SIMULATIONS, MAX_WIDTH};
 use rand::{SeedableRng, rngs::SmallRng};
 
-use crate::{
-    input::{self, bad},
-    note,
-};
+use crate::{input::bad, note};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Options of every command, where they apply")]
 pub struct Common {
-    /// The rule set [default: kalah]
+    /// kalah, kalah-empty-capture or avalanche [default: kalah]
     #[arg(long, global = true)]
     pub rules: Option<Rules>,
     /// Seeds in each pit at the start, 3 to 6 [default: 4]
@@ -47,6 +44,28 @@ impl Common {
         self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
     }
 
+    pub fn rules(&self) -> Rules {
+        self.rules.unwrap_or_default()
+    }
+
+    pub fn under(&self, rules: Rules) -> Self {
+        Self { rules: Some(rules), ..self.clone() }
+    }
+
+    /// These options for a saved game, which has rules of its own.
+    pub fn for_game(&self, game: &Game) -> Result<Self> {
+        match self.rules.filter(|&rules| rules != game.rules()) {
+            Some(rules) => Err(bad(format!("the game has the rules {}, not {rules}", game.rules()))),
+            None => Ok(self.under(game.rules())),
+        }
+    }
+
+    pub fn position(&self, text: &str) -> Result<Position> {
+        let refuse =
+            |error| bad(format!("bad position {:?}: {error}", text.chars().take(60).collect::<String>()));
+        Ok(text.parse::<Position>().map_err(refuse)?.under(self.rules()))
+    }
+
     /// Random numbers that differ from run to run, unless `--random-seed` is given.
     pub fn rng(&self) -> SmallRng {
         SmallRng::seed_from_u64(self.random_seed.unwrap_or_else(rand::random))
@@ -56,7 +75,7 @@ impl Common {
     pub fn start(&self, from: Option<&str>) -> Result<Position> {
         let start =
             Position::start(self.seeds_per_pit.unwrap_or(4)).map_err(|error| bad(error.to_string()))?;
-        from.map_or(Ok(start), input::position)
+        from.map_or(Ok(start.under(self.rules())), |text| self.position(text))
     }
 
     pub fn model_name(&self) -> &Path {
@@ -64,7 +83,7 @@ impl Common {
     }
 
     pub fn network(&self) -> Result<Network> {
-        network(self.model_name())
+        network(self.model_name(), Some(self.rules()))
     }
 
     pub fn device(&self) -> Result<Device> {
@@ -72,8 +91,9 @@ impl Common {
     }
 }
 
-pub fn network(name: &Path) -> Result<Network> {
-    Network::find(name).map_err(|error| bad(format!("cannot use the network {}: {error}", name.display())))
+pub fn network(name: &Path, rules: Option<Rules>) -> Result<Network> {
+    Network::find(name, rules)
+        .map_err(|error| bad(format!("cannot use the network {}: {error}", name.display())))
 }
 
 pub fn whole(text: &str, least: usize, most: usize) -> Result<usize, String> {

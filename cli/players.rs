@@ -13,7 +13,7 @@ use mancala_bench::{
     commands::{Choice, Entrant, Player},
 };
 use mancala_engine::{Board, Game, Move, PITS};
-use mancala_models::{Analyst, Device, Level, Network, OrderingNetwork};
+use mancala_models::{Analyst, Device, Level, Network};
 use mancala_solver::{Goal, Solver, Table, look_ahead};
 use rand::{rngs::SmallRng, seq::IndexedRandom};
 
@@ -117,8 +117,11 @@ impl Named {
                 {
                     flags.push("--sims=800".into());
                 }
-                let network = options::network(if has_name { Path::new(name) } else { common.model_name() })
-                    .map_err(|error| bad(format!("{error}; --help lists the kinds of player")))?;
+                let network = options::network(
+                    if has_name { Path::new(name) } else { common.model_name() },
+                    Some(common.rules()),
+                )
+                .map_err(|error| bad(format!("{error}; --help lists the kinds of player")))?;
                 Kind::Network(Box::new((network, settings(text, flags)?)))
             }
         };
@@ -148,16 +151,15 @@ pub fn ready(names: &[String], common: &Common) -> Result<(Vec<Ready>, Option<De
         let kind = match kind {
             Kind::AlphaBeta(depth) => Kind::AlphaBeta(depth),
             Kind::Solver(solving) => {
-                let (table, order): (_, OrderingNetwork) =
-                    (solving.table.open(common.threads(), true)?, solving.order()?);
-                let solver = exact::solver(table, Some(order), solving.memory, common.threads())?;
+                let (table, order) = (solving.table.open(common, true)?, solving.order(common.rules())?);
+                let solver = exact::solver(table, order, solving.memory, common.threads())?;
                 Kind::Solver(Mutex::new(Perfect { solver, best_moves: HashMap::new() }))
             }
             Kind::Network(parts) => {
                 let (network, settings) = *parts;
                 let device =
                     chosen.take().map_or_else(|| Device::select_for(&network, common.device, &note), Ok)?;
-                let table = settings.thinking.table().open(common.threads(), true)?;
+                let table = settings.thinking.table().open(common, true)?;
                 Kind::Network(Box::new(Networked {
                     network,
                     settings,

@@ -23,10 +23,14 @@ pub struct Args {
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
     let games = games::read(&args.game)?;
-    let mut analyst = args.thinking.ready_analyst(common)?;
+    let mut kept = None;
     for game in games {
+        let common = &common.for_game(&game)?;
+        let same = kept.take().filter(|(rules, _)| *rules == game.rules()).map(|(_, analyst)| analyst);
+        let (_, analyst) =
+            kept.insert((game.rules(), same.map_or_else(|| args.thinking.ready_analyst(common), Ok)?));
         note(&format!("reviewing {} moves", game.moves().len()));
-        let review = Review::new(&mut analyst, &game, None)?;
+        let review = Review::new(analyst, &game, None)?;
         show(if common.json { serde_json::to_string(&review)? } else { describe(&game, &review) })?;
     }
     Ok(())

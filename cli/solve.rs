@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use mancala_engine::{Move, Position};
+use mancala_engine::{Move, Position, Rules};
 use mancala_models::OrderingNetwork;
 use mancala_solver::{Goal, Solution};
 use serde_json::{Map, Value, json};
@@ -39,7 +39,7 @@ pub struct Solving {
     /// The limit for the solver's memory, beside the endgame table, such as 512M or 8G
     #[arg(long, value_name = "SIZE", default_value = "2G", value_parser = options::memory)]
     pub memory: usize,
-    /// A dense network of width 32 to order moves with [default: the built-in one]
+    /// A dense network of width 32 to order moves with [default: for Kalah, the built-in one]
     #[arg(long, value_name = "FILE")]
     ordering: Option<std::path::PathBuf>,
     #[command(flatten)]
@@ -47,9 +47,9 @@ pub struct Solving {
 }
 
 impl Solving {
-    pub fn order(&self) -> Result<OrderingNetwork> {
-        let Some(name) = &self.ordering else { return Ok(OrderingNetwork::shipped()) };
-        let network = options::network(name)?;
+    pub fn order(&self, rules: Rules) -> Result<Option<OrderingNetwork>> {
+        let Some(name) = &self.ordering else { return Ok(exact::usual_order(rules)) };
+        let network = options::network(name, Some(rules))?;
         let refuse = || {
             bad(format!(
                 "{} is {}, but an ordering network must be dense, of width 32",
@@ -57,16 +57,17 @@ impl Solving {
                 network.architecture()
             ))
         };
-        OrderingNetwork::new(&network).ok_or_else(refuse)
+        OrderingNetwork::new(&network).ok_or_else(refuse).map(Some)
     }
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
-    let (given, order, threads) = (args.positions.given(common)?, args.solving.order()?, common.threads());
+    let (given, order, threads) =
+        (args.positions.given(common)?, args.solving.order(common.rules())?, common.threads());
     let mut solver =
-        exact::solver(args.solving.table.open(threads, true)?, Some(order), args.solving.memory, threads)?;
+        exact::solver(args.solving.table.open(common, true)?, order, args.solving.memory, threads)?;
     let goal = if args.best { Goal::Best } else { Goal::Every };
-    input::answer_each(given, |position| {
+    input::answer_each(given, common, |position| {
         let started = Instant::now();
         let solution = solver.solve(position.board(), goal, &|| false, &mut |so_far| {
             if started.elapsed() > QUIET {

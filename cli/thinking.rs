@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use mancala_models::{Analyst, AnalystSettings, Device, Network, OrderingNetwork};
+use mancala_models::{Analyst, AnalystSettings, Device, Network};
 use mancala_search::{Batching, Budget};
 use mancala_solver::Table;
 
@@ -50,7 +50,7 @@ impl Thinking {
     /// The same with its table, which is built first if need be.
     pub fn ready_analyst(&self, common: &Common) -> Result<Analyst> {
         let mut analyst = self.analyst(common)?;
-        self.give_table(&mut analyst, self.table().open(common.threads(), true)?, common.threads())?;
+        self.give_table(&mut analyst, self.table().open(common, true)?, common.threads())?;
         Ok(analyst)
     }
 
@@ -74,7 +74,7 @@ impl Thinking {
     pub fn give_table(&self, analyst: &mut Analyst, table: Option<Arc<Table>>, threads: usize) -> Result<()> {
         if let Some(table) = table {
             let solver = |memory| {
-                exact::solver(Some(table.clone()), Some(OrderingNetwork::shipped()), memory, threads)
+                exact::solver(Some(table.clone()), exact::usual_order(table.rules()), memory, threads)
             };
             let solver = self.solver_memory().map(solver).transpose()?;
             analyst.use_exact_values(table, solver);

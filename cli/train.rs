@@ -12,6 +12,7 @@ use std::{
 use anyhow::Result;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use mancala_bench::commands::RunRecord;
+use mancala_engine::Rules;
 use mancala_train::{Config, Event, Progress, Run, TrainError};
 
 use crate::{
@@ -22,10 +23,12 @@ use crate::{
     show,
 };
 
-const PRESETS: [(&str, &str); 4] = [
+const PRESETS: [(&str, &str); 6] = [
     ("quick", include_str!("../configs/quick.toml")),
     ("gpu", include_str!("../configs/gpu.toml")),
     ("gpu-conv", include_str!("../configs/gpu-conv.toml")),
+    ("kalah-empty-capture", include_str!("../configs/kalah-empty-capture.toml")),
+    ("avalanche", include_str!("../configs/avalanche.toml")),
     ("ordering", include_str!("../configs/ordering.toml")),
 ];
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
@@ -52,7 +55,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct ConfigArgs {
-    /// A TOML file, or a preset: quick, gpu, gpu-conv or ordering
+    /// A TOML file, or a preset: quick, gpu, gpu-conv, kalah-empty-capture, avalanche or ordering
     config: PathBuf,
     /// Change a key of the config, such as learner.batch=256
     #[arg(long, value_name = "KEY=VALUE")]
@@ -111,7 +114,8 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     };
     let (started, config) = (Instant::now(), args.config.read(common, &budget)?);
     let mut run = Run::new(args.out.clone().unwrap_or_else(|| args.config.new_folder()));
-    run.init = args.init.as_deref().map(options::network).transpose()?;
+    run.init =
+        args.init.as_deref().map(|name| options::network(name, Some(config.keys.rules))).transpose()?;
     run.threads = common.threads();
     let device = mancala_train::select_device(common.device, &note)?;
     let stop = run.stop.clone();
@@ -152,7 +156,7 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     bar.finish_and_clear();
     let end = result.map_err(classify)?;
     report()?;
-    finish(&end, &run.folder, common)
+    finish(&end, &run.folder, config.keys.rules, common)
 }
 
 /// Marks bad input as such, for the exit status.
@@ -176,7 +180,7 @@ fn describe(progress: &Progress) -> String {
     format!("{}:{:02} left, {kept}{games} games, {rate} pos/s, {losses}", left / 60, left % 60)
 }
 
-fn finish(end: &Progress, folder: &Path, common: &Common) -> Result<()> {
+fn finish(end: &Progress, folder: &Path, rules: Rules, common: &Common) -> Result<()> {
     let network = folder.join("network.safetensors");
     if common.json {
         let mut line = serde_json::to_value(end)?;
@@ -205,7 +209,8 @@ fn finish(end: &Progress, folder: &Path, common: &Common) -> Result<()> {
     // Cargo sets this for what it runs, and whoever used it may have no `mancala` on their path.
     let program =
         if std::env::var_os("CARGO_MANIFEST_DIR").is_some() { "cargo run --release --" } else { "mancala" };
-    Ok(show(format_args!("Play against it:\n\n    {program} play --model {}", quoted(&network)))?)
+    let rules = if rules == Rules::default() { String::new() } else { format!(" --rules {rules}") };
+    Ok(show(format_args!("Play against it:\n\n    {program} play{rules} --model {}", quoted(&network)))?)
 }
 
 /// A path as one word of a shell command.

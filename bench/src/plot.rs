@@ -183,7 +183,10 @@ fn emptiest_corner(points: &[Point], xs: &Range<f64>, ys: &Range<f64>) -> Series
 /// An axis label, such as `0.25`, `4096` or `1.5M`.
 fn short(value: f64) -> String {
     let units = [(1e9, 1e9, "G"), (1e6, 1e6, "M"), (1e4, 1e3, "k")];
-    let (_, size, unit) = units.into_iter().find(|unit| value.abs() >= unit.0).unwrap_or((0.0, 1.0, ""));
+    let (_, size, unit) = units
+        .into_iter()
+        .find(|unit| value.abs() >= unit.0 && value.round() % 100.0 == 0.0)
+        .unwrap_or((0.0, 1.0, ""));
     format!("{}{unit}", (value / size * 1e3).round() / 1e3 + 0.0)
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use mancala_engine::Position;
+use mancala_engine::{Position, Rules};
 use mancala_solver::{Goal, Solver, SolverError};
 use serde_json::json;
 
@@ -52,18 +52,21 @@ static LAYOUT: Layout = Layout {
 /// Finds the best move of each position, with and without the ordering network, by a fresh solver each
 /// time. `settings` says how `new_solver` sets one up.
 pub fn bench_solve(
-    positions: &[Position],
+    (positions, rules): (&[Position], Rules),
     new_solver: &dyn Fn(bool) -> Result<Solver, SolverError>,
-    settings: &serde_json::Value,
+    (settings, has_network): (&serde_json::Value, bool),
     repeats: usize,
     context: &Context,
     on_row: OnRow,
 ) -> Result<Report, BenchError> {
-    let suite: Vec<Position> = SUITE.into_iter().flat_map(str::parse).collect();
+    let suite: Vec<Position> =
+        SUITE.into_iter().flat_map(str::parse).map(|at: Position| at.under(rules)).collect();
     let mut report = Report::new(&LAYOUT, context);
     for &position in if positions.is_empty() { &suite } else { positions } {
         let mut margins = Vec::new();
-        for (ordering, network) in [("network", true), ("built-in", false)] {
+        for (ordering, network) in
+            [("network", true), ("built-in", false)].into_iter().skip(usize::from(!has_network))
+        {
             let solve = || {
                 let (mut solver, started) =
                     (new_solver(network).map_err(BenchError::from_cause)?, Instant::now());
@@ -91,7 +94,7 @@ pub fn bench_solve(
             })?;
             margins.push(row["margin"].clone());
         }
-        if margins[0] != margins[1] {
+        if margins.first() != margins.last() {
             report.failures.push(format!("the ordering network changed the margin of {position}"));
         }
     }

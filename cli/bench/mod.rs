@@ -126,18 +126,19 @@ fn solve(
 ) -> Result<Report> {
     let positions = positions
         .as_ref()
-        .map(|path| input::read_file(path, input::position))
+        .map(|path| input::read_file(path, |line| common.position(line)))
         .transpose()?
         .unwrap_or_default();
-    let (order, threads) = (solving.order()?, common.threads());
-    let table = solving.table.open(threads, true)?;
+    let (order, threads) = (solving.order(common.rules())?, common.threads());
+    let table = solving.table.open(common, true)?;
     let settings = json!({ "threads": threads, "memory_bytes": solving.memory, "table_seeds": table.as_ref().map(|table| table.seeds()) });
-    let new_solver =
-        |ordered: bool| exact::solver(table.clone(), ordered.then(|| order.clone()), solving.memory, threads);
+    let new_solver = |ordered: bool| {
+        exact::solver(table.clone(), order.clone().filter(|_| ordered), solving.memory, threads)
+    };
     Ok(commands::bench_solve(
-        &positions,
+        (&positions, common.rules()),
         &new_solver,
-        &settings,
+        (&settings, order.is_some()),
         *repeats,
         &context("the solver", None),
         on_row,

@@ -62,18 +62,17 @@ pub fn run(args: &Args, common: &Common, on_row: OnRow) -> Result<Report> {
         (args.batching.clone(), args.width.clone(), args.sims.clone());
     (sweep.equal_time, sweep.repeats, sweep.settings.memory) = (args.time, args.repeats, args.memory);
     if let Some(path) = &args.positions {
-        sweep.positions = input::read_file(path, input::position)?;
+        sweep.positions = input::read_file(path, |line| common.position(line))?;
         if sweep.positions.iter().all(|position| position.final_score().is_some()) {
             return Err(bad(format!("{} has only finished games", path.display())));
         }
     }
     if let Some(path) = &args.solved {
-        sweep.solved = strength::solved(path)?;
+        sweep.solved = strength::solved(path, common.rules())?;
     }
-    if let Some(table_seeds) = args.table_seeds {
-        sweep.settings.table =
-            TableArgs { table_seeds, no_table: args.no_table }.open(common.threads(), true)?;
-    }
+    let table =
+        TableArgs { table_seeds: args.table_seeds, no_table: args.no_table || args.table_seeds.is_none() };
+    (sweep.settings.table, sweep.rules) = (table.open(common, true)?, common.rules());
     if args.no_network {
         return Ok(sweep_search(&sweep, &mut RowCount, &context("no network", None), on_row)?);
     }

@@ -111,7 +111,8 @@ pub fn selfplay(args: &SelfPlayArgs, common: &Common, on_row: OnRow) -> Result<R
 /// The network is `--model`. Failing that, a benchmark that only `serves` takes the shipped one if it has
 /// the config's shape. Otherwise the weights are random.
 fn set_up(args: &ConfigArgs, common: &Common, serves: bool) -> Result<(Config, Network, Device, Context)> {
-    let (config, named) = (args.read(common, &[])?, common.network()?);
+    let config = args.read(common, &[])?;
+    let named = options::network(common.model_name(), Some(config.keys.rules))?;
     let (fits, name) = (named.architecture() == config.architecture(), common.model_name().display());
     let (network, source) = match common.model {
         Some(_) if !fits => {

@@ -7,6 +7,7 @@ use mancala_bench::{
     Context, OnRow, Report, Solved,
     commands::{self, Entrant},
 };
+use mancala_engine::Rules;
 
 use super::context;
 use crate::{
@@ -44,16 +45,18 @@ pub struct ChancesArgs {
     terms: Terms,
 }
 
-pub fn solved(name: &Path) -> Result<Vec<Solved>> {
+pub fn solved(name: &Path, rules: Rules) -> Result<Vec<Solved>> {
     match name.to_str().filter(|_| !name.is_file()) {
-        Some("tuning") => Ok(Solved::tuning_set()),
-        Some("held-out") => Ok(Solved::held_out_set()),
-        _ => input::read_file(name, |line| line.parse().map_err(|error: String| bad(error))),
+        Some("tuning") => Ok(Solved::tuning_set(rules)),
+        Some("held-out") => Ok(Solved::held_out_set(rules)),
+        _ => input::read_file(name, |line| {
+            line.parse().map(|solved: Solved| solved.under(rules)).map_err(|error: String| bad(error))
+        }),
     }
 }
 
 pub fn strength(args: &StrengthArgs, common: &Common, on_row: OnRow) -> Result<Report> {
-    let (solved, seed) = (solved(&args.solved)?, common.random_seed.unwrap_or(1));
+    let (solved, seed) = (solved(&args.solved, common.rules())?, common.random_seed.unwrap_or(1));
     let (players, context) = set_up(&args.players, common)?;
     Ok(commands::bench_strength(&entrants(&players), &solved, (common.threads(), seed), &context, on_row)?)
 }

@@ -10,9 +10,7 @@ use super::Sitting;
 use crate::{games, input::bad, review, show};
 
 const HELP: &str = "\
-Type the number of one of your pits to sow its seeds, one by one, anticlockwise.
-A last seed in your store earns another move. A last seed in an empty pit of yours
-captures the seeds opposite, if there are any. The game ends when a row is empty.
+Type the number of one of your pits to sow it.
 Other commands:
   hint        suggest a move          save FILE   save the game
   undo        take your move back     load FILE   go on with a saved game
@@ -35,7 +33,9 @@ impl Sitting<'_> {
         match word.to_lowercase().as_str() {
             "" => {}
             "quit" | "q" | "exit" => return Ok(Next::Leave),
-            "help" | "?" | "rules" => show(HELP)?,
+            "help" | "?" | "rules" => {
+                show(format_args!("{}\n\n{HELP}", self.game.rules().text().join("\n")))?
+            }
             "hint" | "h" => {
                 self.take_table()?;
                 show(hint(&self.analyst.analyse_game(&self.game)?))?;
@@ -53,7 +53,7 @@ impl Sitting<'_> {
             }
             "save" => self.save(rest)?,
             "undo" | "u" => return self.undo(),
-            "new" => return self.replace(Game::new(self.game.rules(), self.game.positions()[0]), None),
+            "new" => return self.replace(Game::new(self.game.positions()[0]), None),
             "load" if rest.is_empty() || rest == "-" => {
                 return Err(bad("name the file, as in: load game.txt"));
             }
@@ -83,6 +83,12 @@ impl Sitting<'_> {
             return Err(bad(format!(
                 "that would replace the game in {}; quit and start again",
                 kept.display()
+            )));
+        }
+        if game.rules() != self.game.rules() {
+            return Err(bad(format!(
+                "that game has the rules {}; quit, and open it with --load",
+                game.rules()
             )));
         }
         (self.game, self.file) = (game, file);

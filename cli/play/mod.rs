@@ -76,9 +76,10 @@ struct Sitting<'a> {
 pub fn run(args: &Args, common: &Common) -> Result<()> {
     let (started, threads) = (Instant::now(), common.threads());
     let game = args.load.as_deref().map_or_else(|| args.start.game(common), games::read_one)?;
+    let common = &common.for_game(&game)?;
     args.save.as_deref().filter(|_| args.save != args.load).map_or(Ok(()), games::check_new)?;
     let (analyst, table) =
-        (args.thinking.analyst(common)?, Some(Coming::start(args.thinking.table(), threads)?));
+        (args.thinking.analyst(common)?, Some(Coming::start(args.thinking.table(), common.clone())?));
     let file = args.save.clone().or(args.load.clone());
     let mut sitting =
         Sitting { args, threads, game, level: args.level, analyst, table, rng: common.rng(), file };

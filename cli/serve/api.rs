@@ -8,7 +8,7 @@ use axum::{
     http::StatusCode,
     routing::{get, post},
 };
-use mancala_engine::{Move, Position, Rules};
+use mancala_engine::{Move, Position};
 use mancala_models::{Analysis, Level, Review};
 use mancala_search::Budget;
 use serde_json::{Value, json};
@@ -42,8 +42,10 @@ pub fn routes(workers: Arc<Workers>) -> Router {
 }
 
 async fn info(State(workers): Pool) -> Json<Value> {
-    let rules =
-        Rules::ALL.iter().map(|rules| json!({ "name": rules, "title": rules.title(), "text": rules.text() }));
+    let rules = workers
+        .rules
+        .iter()
+        .map(|rules| json!({ "name": rules, "title": rules.title(), "text": rules.text() }));
     let levels = Level::all().map(|level| json!({ "level": level.number(), "name": level.name() }));
     Json(json!({
         "version": env!("CARGO_PKG_VERSION"),
@@ -91,13 +93,17 @@ async fn replay(Question { game, .. }: Question) -> Json<Value> {
 
 async fn choose(State(workers): Pool, Question { game, level, budget }: Question) -> Answer<Value> {
     let level = level.map_or(Ok(Level::FULL), |level| level.to_string().parse()).map_err(Refusal::bad)?;
-    let mv =
-        workers.ask(budget.unwrap_or(A_MOVE), move |analyst, rng| level.choose(analyst, &game, rng)).await?;
+    let mv = workers
+        .ask(game.rules(), budget.unwrap_or(A_MOVE), move |analyst, rng| level.choose(analyst, &game, rng))
+        .await?;
     Ok(Json(json!({ "move": mv })))
 }
 
 async fn analyse(State(workers): Pool, Question { game, budget, .. }: Question) -> Answer<Analysis> {
-    workers.ask(budget.unwrap_or(A_MOVE), move |analyst, _| analyst.analyse(game.position())).await.map(Json)
+    workers
+        .ask(game.rules(), budget.unwrap_or(A_MOVE), move |analyst, _| analyst.analyse(game.position()))
+        .await
+        .map(Json)
 }
 
 /// The budget is for the whole game.
@@ -109,5 +115,5 @@ async fn review(State(workers): Pool, Question { game, budget, .. }: Question) -
         Some(Budget::Time(time)) => (A_MOVE, Some(time)),
         _ => (A_MOVE, Some(Duration::from_secs_f64(MAX_SECONDS))),
     };
-    workers.ask(each, move |analyst, _| Review::new(analyst, &game, most_time)).await.map(Json)
+    workers.ask(game.rules(), each, move |analyst, _| Review::new(analyst, &game, most_time)).await.map(Json)
 }

@@ -1,6 +1,6 @@
 //! A request's body, and its limits.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use axum::{
     Json,
@@ -11,7 +11,7 @@ use mancala_engine::{Game, Position, Rules};
 use mancala_search::Budget;
 use serde::Deserialize;
 
-use super::error::Refusal;
+use super::{error::Refusal, workers::Workers};
 
 pub const MAX_BODY_BYTES: usize = 16 << 10;
 pub const MAX_SECONDS: f64 = 10.0;
@@ -39,10 +39,10 @@ pub struct Question {
     pub budget: Option<Budget>,
 }
 
-impl<S: Send + Sync> FromRequest<S> for Question {
+impl FromRequest<Arc<Workers>> for Question {
     type Rejection = Refusal;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, Refusal> {
+    async fn from_request(request: Request, workers: &Arc<Workers>) -> Result<Self, Refusal> {
         let length =
             request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
         if length > Some(MAX_BODY_BYTES) {
@@ -51,11 +51,11 @@ impl<S: Send + Sync> FromRequest<S> for Question {
                 format!("a body may have {MAX_BODY_BYTES} bytes at most"),
             ));
         }
-        let body = tokio::time::timeout(BODY_PATIENCE, Json::<Fields>::from_request(request, state)).await;
+        let body = tokio::time::timeout(BODY_PATIENCE, Json::<Fields>::from_request(request, workers)).await;
         let body =
             body.map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time".into()))?;
         let Json(fields) = body.map_err(|rejection| Refusal(rejection.status(), rejection.body_text()))?;
-        let game = fields.game()?;
+        let game = fields.game(workers.rules[0])?;
         if game.moves().len() > MAX_MOVES {
             return Err(Refusal::bad(format!("a game may have {MAX_MOVES} moves at most")));
         }
@@ -64,7 +64,7 @@ impl<S: Send + Sync> FromRequest<S> for Question {
 }
 
 impl Fields {
-    fn game(&self) -> Result<Game, Refusal> {
+    fn game(&self, usual: Rules) -> Result<Game, Refusal> {
         if let Some(record) = &self.record {
             if self.rules.is_some()
                 || self.seeds_per_pit.is_some()
@@ -75,11 +75,11 @@ impl Fields {
             }
             return record.parse().map_err(|error| Refusal::bad(format!("bad record: {error}")));
         }
-        let start = match &self.from {
+        let start: Position = match &self.from {
             Some(text) => text.parse().map_err(|error| Refusal::bad(format!("bad position: {error}")))?,
             None => Position::start(self.seeds_per_pit.unwrap_or(4)).map_err(Refusal::bad)?,
         };
-        let mut game = Game::new(self.rules.unwrap_or_default(), start);
+        let mut game = Game::new(start.under(self.rules.unwrap_or(usual)));
         for (number, mv) in (1..).zip(self.moves.iter().flatten()) {
             let refuse = |error: &dyn std::error::Error| Refusal::bad(format!("move {number}: {error}"));
             game.try_play(mv.to_string().parse().map_err(|error| refuse(&error))?)

@@ -2,9 +2,9 @@
 
 use std::{
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
         atomic::{AtomicBool, Ordering},
-        mpsc::{self, Sender},
+        mpsc::{self, Receiver, Sender},
     },
     thread,
     time::Duration,
@@ -12,7 +12,8 @@ use std::{
 
 use anyhow::Result;
 use axum::http::StatusCode;
-use mancala_models::{Analyst, Device};
+use mancala_engine::Rules;
+use mancala_models::{Analyst, Device, Network};
 use mancala_search::{Budget, SearchError};
 use rand::{SeedableRng, rngs::SmallRng};
 use tokio::sync::oneshot;
@@ -24,10 +25,27 @@ use crate::{exact::Coming, note, options::Common, thinking::Thinking};
 const DEADLINE: Duration = Duration::from_secs(30);
 
 type Work = Box<dyn FnOnce(&mut Analyst, &mut SmallRng) + Send>;
-type Idle = Arc<Mutex<Vec<Sender<(Budget, Work)>>>>;
+type Idle = Arc<Mutex<Vec<Sender<Job>>>>;
+
+struct Job {
+    /// The place of its rules among those that are served.
+    rules: usize,
+    budget: Budget,
+    work: Work,
+}
+
+/// What the workers share for one rule set.
+struct Served {
+    common: Common,
+    network: Network,
+    /// Begun by the first search that could use it.
+    table: OnceLock<Option<Coming>>,
+}
 
 pub struct Workers {
     pub count: usize,
+    /// Those that there is a network for, the usual one first.
+    pub rules: Vec<Rules>,
     idle: Idle,
 }
 
@@ -42,31 +60,31 @@ impl Drop for Cancel {
 
 impl Workers {
     pub fn start(thinking: &Thinking, count: usize, common: &Common) -> Result<Self> {
-        let (network, threads) = (Arc::new(common.network()?), common.threads());
-        let device = Device::select_for(&network, common.device, &note)?;
-        let (table, idle, mut rng) =
-            (Coming::start(thinking.table(), threads)?, Idle::default(), common.rng());
+        let others =
+            Rules::ALL.iter().copied().filter(|&rules| rules != common.rules() && common.model.is_none());
+        let rules: Vec<Rules> = [common.rules()].into_iter().chain(others).collect();
+        let serve = |&rules| {
+            let common = common.under(rules);
+            Ok(Served { network: common.network()?, common, table: OnceLock::new() })
+        };
+        let served: Arc<[Served]> = rules.iter().map(serve).collect::<Result<_>>()?;
+        let device = Device::select_for(&served[0].network, common.device, &note)?;
+        let table = Coming::start(thinking.table(), common.clone())?;
+        served[0].table.get_or_init(|| Some(table));
+        let (idle, mut rng) = (Idle::default(), common.rng());
         for _ in 0..count {
-            let ((sender, jobs), (started, start)) = (mpsc::channel::<(Budget, Work)>(), mpsc::channel());
-            let (thinking, network, device) = (thinking.clone(), network.clone(), device.clone());
-            let (mut table, mut rng) = (Some(table.clone()), SmallRng::from_rng(&mut rng));
+            let ((sender, jobs), (started, start)) = (mpsc::channel(), mpsc::channel());
+            let (thinking, served, device) = (thinking.clone(), served.clone(), device.clone());
+            let rng = SmallRng::from_rng(&mut rng);
             thread::spawn(move || {
-                let mut analyst = match thinking.analyst_of(&network, &device, threads) {
-                    Ok(analyst) => analyst,
-                    Err(error) => return drop(started.send(error)),
-                };
-                drop(started);
-                for (budget, work) in jobs {
-                    // Only an answer that must be repeatable waits for the table.
-                    let waits = matches!(budget, Budget::Simulations(1..));
-                    if let Some(table) = table.take_if(|table| waits || table.is_ready()) {
-                        let given = thinking.give_table(&mut analyst, table.wait(), threads);
-                        given.unwrap_or_else(|error| {
-                            note(&format!("searching without exact values: {error}"))
-                        });
+                let analyst =
+                    |served: &Served| thinking.analyst_of(&served.network, &device, served.common.threads());
+                match served.iter().map(analyst).collect() {
+                    Ok(analysts) => {
+                        drop(started);
+                        work(&thinking, &served, analysts, rng, jobs);
                     }
-                    analyst.set_budget(budget);
-                    work(&mut analyst, &mut rng);
+                    Err(error) => drop(started.send(error)),
                 }
             });
             // One at a time, because a GPU captures an analyst's graphs only while nothing else runs on it.
@@ -75,14 +93,18 @@ impl Workers {
             }
             lock(&idle).push(sender);
         }
-        Ok(Self { count, idle })
+        Ok(Self { count, rules, idle })
     }
 
     pub async fn ask<T: Send + 'static>(
         &self,
+        rules: Rules,
         budget: Budget,
         work: impl FnOnce(&mut Analyst, &mut SmallRng) -> Result<T, SearchError> + Send + 'static,
     ) -> Result<T, Refusal> {
+        let place = self.rules.iter().position(|&served| served == rules);
+        let rules =
+            place.ok_or_else(|| Refusal::bad(format!("this server's network does not play {rules}")))?;
         let unavailable = |cause: String| Refusal(StatusCode::SERVICE_UNAVAILABLE, cause);
         let worker = lock(&self.idle).pop();
         let worker = worker
@@ -97,11 +119,37 @@ impl Workers {
             lock(&idle).push(itself);
             let _ = reply.send(result);
         });
-        worker.send((budget, job)).map_err(Refusal::failed)?;
+        worker.send(Job { rules, budget, work: job }).map_err(Refusal::failed)?;
         let answer = tokio::time::timeout(DEADLINE, answer).await;
         let answer = answer
             .map_err(|_| unavailable(format!("the search took more than {DEADLINE:?}; ask for less")))?;
         answer.map_err(Refusal::failed)?.map_err(Refusal::failed)
+    }
+}
+
+fn work(
+    thinking: &Thinking,
+    served: &[Served],
+    mut analysts: Vec<Analyst>,
+    mut rng: SmallRng,
+    jobs: Receiver<Job>,
+) {
+    let mut has_table = vec![false; served.len()];
+    let do_without = |error: &anyhow::Error| note(&format!("searching without exact values: {error}"));
+    for Job { rules, budget, work } in jobs {
+        let (Served { common, table, .. }, analyst) = (&served[rules], &mut analysts[rules]);
+        let table = table
+            .get_or_init(|| Coming::start(thinking.table(), common.clone()).inspect_err(do_without).ok());
+        // Only an answer that must be repeatable waits for the table.
+        let waits = matches!(budget, Budget::Simulations(1..));
+        if let Some(table) = table.as_ref().filter(|table| !has_table[rules] && (waits || table.is_ready())) {
+            has_table[rules] = true;
+            thinking
+                .give_table(analyst, table.wait(), common.threads())
+                .unwrap_or_else(|error| do_without(&error));
+        }
+        analyst.set_budget(budget);
+        work(analyst, &mut rng);
     }
 }
 

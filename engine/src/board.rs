@@ -1,38 +1,22 @@
-//! The twelve pits as the mover sees them, and Kalah's sowing and capturing.
+//! The twelve pits as the mover sees them.
 //!
-//! Each row is one `u64` with a byte a pit, so that sowing is an addition from a table. No byte can
-//! carry into the next, because a board has at most 96 seeds.
+//! Each row is one `u64`: a byte a pit, a byte that is zero between moves, and a byte for the rules.
 
 use std::{
     fmt,
     ops::{Add, Mul, Neg, Sub},
 };
 
-use crate::{MAX_SEEDS, Move, Moves, PITS, SetupError};
-
-/// The cells that seeds fall in: the mover's pits, its store, and the opponent's pits.
-const CIRCUIT: usize = 2 * PITS + 1;
-const ONES: u64 = 0x0101_0101_0101;
-const PIT_BYTES: u64 = ONES * 0xff;
-
-/// What sowing `[pit][seeds]` adds to each row. Byte 6 of the mover's row stands for its store.
-static SOWN: [[[u64; 2]; 128]; PITS] = {
-    let mut table = [[[0; 2]; 128]; PITS];
-    let mut pit = 0;
-    while pit < PITS {
-        let mut seeds = 1;
-        while seeds < 128 {
-            let cell = (pit + seeds) % CIRCUIT;
-            table[pit][seeds] = table[pit][seeds - 1];
-            table[pit][seeds][cell / (PITS + 1)] += 1 << (8 * (cell % (PITS + 1)));
-            seeds += 1;
-        }
-        pit += 1;
-    }
-    table
+use crate::{
+    MAX_SEEDS, Move, Moves, PITS, Rules, SetupError,
+    hand::{Act, Hand, STORE},
 };
 
-/// The pits from the mover's side of the table. The best play from here depends on nothing else.
+const ONES: u64 = 0x0101_0101_0101;
+const PIT_BYTES: u64 = ONES * 0xff;
+const RULES_SHIFT: u32 = 56;
+
+/// The pits from the mover's side of the table, and the rules. The best play from here depends on nothing else.
 ///
 /// The default board is empty.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -70,7 +54,7 @@ impl Step {
 }
 
 impl Board {
-    /// A board from the mover's six pits and then the opponent's, each row in its sowing order.
+    /// A Kalah board from the mover's six pits and then the opponent's, each row in its sowing order.
     #[inline]
     pub fn new(pits: [u8; 2 * PITS]) -> Result<Self, SetupError> {
         SetupError::check_total(&pits)?;
@@ -80,6 +64,19 @@ impl Board {
             u64::from_le_bytes(bytes)
         };
         Ok(Self { own: row(&pits[..PITS]), other: row(&pits[PITS..]) })
+    }
+
+    /// The same pits under these rules.
+    #[inline]
+    pub fn under(self, rules: Rules) -> Self {
+        let [own, other] = self.packed_rows().map(|row| row | (rules as u64) << RULES_SHIFT);
+        Self { own, other }
+    }
+
+    /// The rules that its moves follow.
+    #[inline]
+    pub fn rules(self) -> Rules {
+        Rules::from_tag((self.own >> RULES_SHIFT) as u8)
     }
 
     /// The pits, in the order that [`Board::new`] takes.
@@ -95,7 +92,7 @@ impl Board {
     #[doc(hidden)]
     #[inline]
     pub fn packed_rows(self) -> [u64; 2] {
-        [self.own, self.other]
+        [self.own & PIT_BYTES, self.other & PIT_BYTES]
     }
 
     /// The seeds in all twelve pits.
@@ -107,7 +104,7 @@ impl Board {
     /// Whether the game is over, which it is once either row is empty.
     #[inline]
     pub fn is_over(self) -> bool {
-        self.own == 0 || self.other == 0
+        self.own & PIT_BYTES == 0 || self.other & PIT_BYTES == 0
     }
 
     /// The margin to come of a finished game, where each side takes its own row.
@@ -121,32 +118,27 @@ impl Board {
     pub fn moves(self) -> Moves {
         let filled = (self.own + ONES * 0x7f) >> 7 & ONES;
         // The product gathers the lowest bit of each byte into the top byte.
-        Moves(if self.other == 0 { 0 } else { (filled.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8 })
+        Moves(if self.other & PIT_BYTES == 0 {
+            0
+        } else {
+            (filled.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+        })
     }
 
     /// Makes a move, which must be one of [`Board::moves`].
     #[inline]
     pub fn play(self, mv: Move) -> Step {
-        debug_assert!(self.moves().contains(mv), "{mv} is not legal in {self:?}");
-        let shift = 8 * mv.index();
-        let seeds = (self.own >> shift) as usize & 0x7f;
-        let [to_own, to_other] = SOWN[mv.index()][seeds];
-        let mut own = (self.own & !(0xff << shift)) + to_own;
-        let mut other = self.other + to_other;
-        let mut gain = (own >> (8 * PITS)) as u8;
-        own &= PIT_BYTES;
+        self.play_watched(mv, |_| {})
+    }
 
-        let last = (mv.index() + seeds) % CIRCUIT;
-        if last < PITS && (own >> (8 * last)) as u8 == 1 {
-            let opposite = 8 * (PITS - 1 - last);
-            let taken = (other >> opposite) as u8;
-            if taken > 0 {
-                gain += taken + 1;
-                own &= !(0xff << (8 * last));
-                other &= !(0xff << opposite);
-            }
-        }
-        let moves_again = last == PITS;
+    #[inline]
+    pub(crate) fn play_watched(self, mv: Move, watch: impl FnMut(Act)) -> Step {
+        debug_assert!(self.moves().contains(mv), "{mv} is not legal in {self:?}");
+        let mut hand = Hand { own: self.own, other: self.other, last: 0, watch };
+        hand.sow(mv.index());
+        self.rules().land(&mut hand);
+        let (own, other) = (hand.own & !(0xff << (8 * STORE)), hand.other);
+        let (gain, moves_again) = (hand.seeds(STORE), hand.last == STORE);
         let board = if moves_again { Self { own, other } } else { Self { own: other, other: own } };
         Step { board, gain, moves_again }
     }
@@ -168,6 +160,6 @@ fn row_sum(row: u64) -> u8 {
 
 impl fmt::Debug for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Board({:?})", self.pits())
+        write!(f, "Board({}, {:?})", self.rules(), self.pits())
     }
 }

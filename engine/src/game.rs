@@ -5,7 +5,6 @@ use crate::{IllegalMove, Move, Position, Rules};
 /// A game, finished or not. It displays as, and parses from, the text that games are saved in.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Game {
-    rules: Rules,
     /// One more than there are moves.
     positions: Vec<Position>,
     moves: Vec<Move>,
@@ -14,14 +13,14 @@ pub struct Game {
 }
 
 impl Game {
-    /// A game with no moves yet.
-    pub fn new(rules: Rules, start: Position) -> Self {
-        Self { rules, positions: vec![start], moves: Vec::new(), players: Default::default() }
+    /// A game with no moves yet, under the rules of its start.
+    pub fn new(start: Position) -> Self {
+        Self { positions: vec![start], moves: Vec::new(), players: Default::default() }
     }
 
     /// The rule set.
     pub fn rules(&self) -> Rules {
-        self.rules
+        self.positions[0].board().rules()
     }
 
     /// The moves so far.

@@ -3,7 +3,7 @@
 //! A [`Position`] is what players see: pits, stores and the side to move. A [`Board`] is the part
 //! that decides the rest of the game: the twelve pits as the mover sees them. Searches, tables and
 //! networks work on boards, and on the *margin to come*: the seeds that the mover will still gain,
-//! minus those that it will concede.
+//! minus those that it will concede. Both know their [`Rules`], which are Kalah's until `under` sets others.
 //!
 //! ```
 //! use mancala_engine::{Position, Side};
@@ -17,6 +17,7 @@
 
 mod board;
 mod game;
+mod hand;
 mod moves;
 mod notation;
 mod perft;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Board, MAX_SEEDS, Move, Moves, PITS};
+use crate::{Board, MAX_SEEDS, Move, Moves, PITS, Rules};
 
 /// One of the two players. South moves first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
@@ -95,6 +95,11 @@ impl Position {
         SetupError::check_total(&[rows.as_flattened(), &stores].concat())?;
         let pits = std::array::from_fn(|pit| rows[(mover as usize + pit / PITS) % 2][pit % PITS]);
         Ok(Self { board: Board::new(pits)?, stores, mover })
+    }
+
+    /// The same seeds under these rules. A position's text does not give them.
+    pub fn under(self, rules: Rules) -> Self {
+        Self { board: self.board.under(rules), ..self }
     }
 
     /// The pits as the mover sees them.

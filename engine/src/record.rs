@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{Game, Position, Rules, Side};
+use crate::{Game, Position, Side};
 
 const VERSION: u32 = 1;
 const LINE_LENGTH: usize = 72;
@@ -116,7 +116,7 @@ impl Reader {
             "north" => value.clone_into(&mut players[1]),
             _ => {}
         }
-        *game = Game::new(rules, start);
+        *game = Game::new(start.under(rules));
         game.players = players;
         self.tags.push(name);
         Ok(())
@@ -134,7 +134,7 @@ impl Reader {
 
     fn game(&mut self, begins: bool) -> Result<&mut Game, Cause> {
         if begins || self.games.is_empty() {
-            self.games.push(Game::new(Rules::Kalah, Position::start(4)?));
+            self.games.push(Game::new(Position::start(4)?));
         }
         let last = self.games.len() - 1;
         Ok(&mut self.games[last])

@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
-use crate::{Move, PITS, Position, Side};
+use crate::{
+    Move, PITS, Position, Side,
+    hand::{Act, CIRCUIT},
+};
 
 /// Pits and stores, in sowing order: South's pits, its store, North's pits, its store.
 pub const CELLS: usize = 2 * (PITS + 1);
@@ -39,24 +42,19 @@ impl Position {
 
     /// What a legal move does to [`Position::cells`].
     pub fn events(self, mv: Move) -> Vec<Event> {
-        let (mover, next) = (self.mover(), self.play(mv));
-        let (first, mut cells) = (store(mover) - PITS + mv.index(), self.cells());
-        let mut events = vec![Event::Lift { cell: first }];
-        let path = (first + 1..).map(|cell| cell % CELLS).filter(|&cell| cell != store(mover.opponent()));
-        let mut last = first;
-        for cell in path.take(std::mem::take(&mut cells[first]).into()) {
-            events.push(Event::Drop { cell });
-            cells[cell] += 1;
-            last = cell;
-        }
-        if next.store(mover) > cells[store(mover)] {
-            for cell in [last, 2 * PITS - last] {
-                events.push(Event::Capture { cell, store: store(mover) });
-                cells[cell] = 0;
+        let (mover, next, mut events) = (self.mover(), self.play(mv), Vec::new());
+        // A hand counts from the mover's first pit, and leaves out the opponent's store.
+        let place = |cell: usize| (store(mover) - PITS + cell % CIRCUIT) % CELLS;
+        self.board().play_watched(mv, |act| match act {
+            Act::Sow { cell, seeds } => {
+                events.push(Event::Lift { cell: place(cell) });
+                events.extend((1..=usize::from(seeds)).map(|seed| Event::Drop { cell: place(cell + seed) }));
             }
-        }
+            Act::Capture { cell } => events.push(Event::Capture { cell: place(cell), store: store(mover) }),
+        });
         if next.final_score().is_some() {
-            let left = (0..CELLS).filter(|&cell| cells[cell] > 0 && cell != store(owner(cell)));
+            let has_seeds = |&cell: &usize| next.row(owner(cell)).get(cell % (PITS + 1)) > Some(&0);
+            let left = (0..CELLS).filter(has_seeds);
             events.extend(left.map(|cell| Event::Sweep { cell, store: store(owner(cell)) }));
         }
         events

@@ -1,6 +1,8 @@
 //! The rules against games and counts from other programs.
 
-use mancala_engine::{Board, Move, Position, perft};
+use std::iter::repeat;
+
+use mancala_engine::{Board, Move, Position, Rules, perft};
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use serde_json::{Value, json};
 
@@ -24,10 +26,14 @@ fn minimax(board: Board, mv: Move) -> i32 {
 
 #[test]
 fn traces_agree() {
-    let games = lines(include_str!("../../testdata/kalah_traces.jsonl"));
-    assert_eq!(games.len(), 200);
-    for game in games {
-        let mut now = Position::start(4).unwrap();
+    let kalah = (Rules::Kalah, include_str!("../../testdata/kalah_traces.jsonl"));
+    let empty_capture = (Rules::KalahEmptyCapture, include_str!("../../testdata/empty_capture_traces.jsonl"));
+    let avalanche = (Rules::Avalanche, include_str!("../../testdata/avalanche_traces.jsonl"));
+    let games =
+        [kalah, empty_capture, avalanche].map(|(rules, text)| Vec::from_iter(repeat(rules).zip(lines(text))));
+    assert!(games.iter().all(|games| games.len() == 200));
+    for (rules, game) in games.concat() {
+        let mut now = Position::start(4).unwrap().under(rules);
         for (ply, mv) in moves(&game["moves"]).into_iter().enumerate() {
             assert_eq!(json!(now), game["positions"][ply]);
             assert_eq!(json!(now.moves().collect::<Vec<_>>()), game["legal"][ply]);

@@ -8,13 +8,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use mancala_engine::{Board, Game, Move, PITS, Position, Step};
+use mancala_engine::{Board, Game, Move, PITS, Position, Rules, Step};
 use mancala_search::{
     Batching, Budget, Evaluation, Evaluator, EvaluatorError, Search, SearchError, Settings, Stats,
 };
 use mancala_solver::{Goal, Solver, Table};
 
-use crate::{Analysis, Device, Network, NetworkEvaluator, RuntimeError};
+use crate::{Analysis, Device, Network, NetworkError, NetworkEvaluator, RuntimeError};
 
 /// The part of a time budget that the solver may use.
 const SOLVER_SHARE: f64 = 0.7;
@@ -64,14 +64,16 @@ pub struct Analyst {
     searched_after: usize,
 }
 
-/// An evaluator that fails once it is told to stop, which ends a search at its next batch.
+/// An evaluator that refuses other rules, and fails once it is told to stop, which ends a search at its next batch.
 struct Stoppable {
     network: NetworkEvaluator,
+    rules: Rules,
     stop: Arc<AtomicBool>,
 }
 
 impl Evaluator for Stoppable {
     fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
+        boards.first().map_or(Ok(()), |board| NetworkError::check_rules(self.rules, board.rules()))?;
         if self.stop.load(Ordering::Relaxed) {
             Err("it was stopped".into())
         } else {
@@ -84,9 +86,10 @@ impl Analyst {
     /// Gets the network ready on the device.
     pub fn new(network: &Network, device: &Device, settings: AnalystSettings) -> Result<Self, RuntimeError> {
         let width = if settings.search.batching == Batching::Sequential { 1 } else { settings.search.width };
+        let rules = network.rules();
         let mut network = NetworkEvaluator::new(network, device, width, settings.threads)?;
         network.warm_up()?;
-        let evaluator = Stoppable { network, stop: Arc::default() };
+        let evaluator = Stoppable { network, rules, stop: Arc::default() };
         Ok(Self { evaluator, settings, search: None, searched_after: 0 })
     }
 

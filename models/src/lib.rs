@@ -2,12 +2,12 @@
 //! an analyst that joins a network, the search and the solver.
 //!
 //! ```no_run
-//! use mancala_engine::Position;
+//! use mancala_engine::{Position, Rules};
 //! use mancala_models::{Device, DeviceChoice, Network, NetworkEvaluator};
 //! use mancala_search::{Budget, Search, Settings};
 //!
 //! let device = Device::select(DeviceChoice::Auto, &|note| eprintln!("{note}"))?;
-//! let mut evaluator = NetworkEvaluator::new(&Network::shipped(), &device, 1, 1)?;
+//! let mut evaluator = NetworkEvaluator::new(&Network::shipped(Rules::Kalah), &device, 1, 1)?;
 //! let mut search = Search::new(Position::start(4)?.board(), Settings::default());
 //! search.run(&mut evaluator, Budget::Simulations(800))?;
 //! println!("{:?}", search.tree().best_move());

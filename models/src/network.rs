@@ -14,11 +14,15 @@ pub struct Network {
 }
 
 impl Network {
-    /// The Kalah network that is built into the program.
-    #[expect(clippy::missing_panics_doc, reason = "a test opens the built-in file")]
-    pub fn shipped() -> Self {
-        Self::from_bytes(include_bytes!("../networks/kalah.safetensors"))
-            .expect("the built-in network is whole")
+    /// The network that is built into the program for these rules.
+    #[expect(clippy::missing_panics_doc, reason = "a test opens the built-in files")]
+    pub fn shipped(rules: Rules) -> Self {
+        let bytes: &[u8] = match rules {
+            Rules::KalahEmptyCapture => include_bytes!("../networks/kalah-empty-capture.safetensors"),
+            Rules::Avalanche => include_bytes!("../networks/avalanche.safetensors"),
+            _ => include_bytes!("../networks/kalah.safetensors"),
+        };
+        Self::from_bytes(bytes).expect("the built-in network is whole")
     }
 
     /// An untrained network. Its layers keep the size of their inputs, and its outputs start near zero.

@@ -9,6 +9,7 @@ use std::{
 };
 
 use half::f16;
+use mancala_engine::Rules;
 use safetensors::{Dtype, SafeTensorError, SafeTensors, tensor::TensorView};
 
 use crate::{Architecture, Network, Trunk, architecture::Part, encoding, files};
@@ -37,16 +38,27 @@ pub enum NetworkError {
     /// Its contents contradict each other.
     #[error("it is damaged: {0}")]
     Damaged(String),
+    /// It was trained for the first of these rules, and is wanted for the second.
+    #[error("it is a network for the rules {0}, not {1}")]
+    OtherRules(Rules, Rules),
+}
+
+impl NetworkError {
+    pub(crate) fn check_rules(own: Rules, wanted: Rules) -> Result<(), Self> {
+        if own == wanted { Ok(()) } else { Err(Self::OtherRules(own, wanted)) }
+    }
 }
 
 impl Network {
-    /// The network that a user names: a network file, a run's folder, or `default` for the shipped one.
-    pub fn find(name: &Path) -> Result<Self, NetworkError> {
-        match name.to_str() {
-            Some("default") => Ok(Self::shipped()),
-            _ if name.is_dir() => Self::load(&name.join("network.safetensors")),
-            _ => Self::load(name),
-        }
+    /// The network that a user names: a network file, a run's folder, or `default` for the shipped one. If
+    /// rules are given, it must be for those.
+    pub fn find(name: &Path, rules: Option<Rules>) -> Result<Self, NetworkError> {
+        let network = match name.to_str() {
+            Some("default") => Self::shipped(rules.unwrap_or_default()),
+            _ if name.is_dir() => Self::load(&name.join("network.safetensors"))?,
+            _ => Self::load(name)?,
+        };
+        rules.map_or(Ok(()), |rules| NetworkError::check_rules(network.rules, rules)).map(|()| network)
     }
 
     /// Reads a network file.

@@ -22,7 +22,7 @@ pub struct OrderingNetwork {
 }
 
 impl OrderingNetwork {
-    /// The one that is built into the program.
+    /// The one that is built into the program, which is for Kalah.
     #[expect(clippy::missing_panics_doc, reason = "a test opens the built-in file")]
     pub fn shipped() -> Self {
         let network = Network::from_bytes(include_bytes!("../networks/ordering.safetensors")).ok();

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, str::FromStr};
 
-use mancala_engine::{Move, PITS, Position};
+use mancala_engine::{Move, PITS, Position, Rules};
 use serde::{Deserialize, Serialize};
 
 /// A position with the exact final margin of each move. It parses from a line of `mancala solve --json`.
@@ -25,13 +25,34 @@ pub struct Quality {
 #[doc(hidden)]
 impl Solved {
     /// The set that training draws its curve on, and that recipes are compared on.
-    pub fn tuning_set() -> Vec<Self> {
-        include_str!("../solved/tuning.jsonl").lines().flat_map(str::parse).collect()
+    pub fn tuning_set(rules: Rules) -> Vec<Self> {
+        Self::sets(rules)[0].lines().flat_map(str::parse).map(|solved: Self| solved.under(rules)).collect()
     }
 
     /// The set for final figures. Nothing is tuned on it.
-    pub fn held_out_set() -> Vec<Self> {
-        include_str!("../solved/held-out.jsonl").lines().flat_map(str::parse).collect()
+    pub fn held_out_set(rules: Rules) -> Vec<Self> {
+        Self::sets(rules)[1].lines().flat_map(str::parse).map(|solved: Self| solved.under(rules)).collect()
+    }
+
+    fn sets(rules: Rules) -> [&'static str; 2] {
+        macro_rules! sets {
+            ($name:literal) => {
+                [
+                    include_str!(concat!("../solved/", $name, "-tuning.jsonl")),
+                    include_str!(concat!("../solved/", $name, "-held-out.jsonl")),
+                ]
+            };
+        }
+        match rules {
+            Rules::KalahEmptyCapture => sets!("kalah-empty-capture"),
+            Rules::Avalanche => sets!("avalanche"),
+            _ => sets!("kalah"),
+        }
+    }
+
+    /// Says which rules it was solved under.
+    pub fn under(self, rules: Rules) -> Self {
+        Self { position: self.position.under(rules), ..self }
     }
 
     pub fn position(&self) -> Position {
@@ -90,13 +111,19 @@ mod tests {
 
     #[test]
     fn the_sets_are_whole_distinct_critical_and_right() {
-        let all = [Solved::tuning_set(), Solved::held_out_set()].concat();
-        assert_eq!(all.iter().map(|solved| solved.position.board()).collect::<HashSet<_>>().len(), 10_000);
+        for &rules in Rules::ALL {
+            check_sets(rules, if rules == Rules::Kalah { 10_000 } else { 2000 });
+        }
+    }
+
+    fn check_sets(rules: Rules, size: usize) {
+        let all = [Solved::tuning_set(rules), Solved::held_out_set(rules)].concat();
+        assert_eq!(all.iter().map(|solved| solved.position.board()).collect::<HashSet<_>>().len(), size);
         let worst =
             |solved: &Solved| solved.position.moves().min_by_key(|mv| solved.margins[mv.index()]).unwrap();
         assert_eq!(Solved::quality(&all, &all.iter().map(worst).collect::<Vec<_>>()).outcome_kept, 0.0);
 
-        let mut solver = Solver::new(Some(Arc::new(Table::build(14))), None, 64 << 20, 1).unwrap();
+        let mut solver = Solver::new(Some(Arc::new(Table::build(rules, 14))), None, 64 << 20, 1).unwrap();
         for Solved { position, margins } in
             all.iter().filter(|at| at.position.board().seeds() < 28).step_by(20)
         {

@@ -63,7 +63,7 @@ fn check_batches_and_swaps(device: &Device, tolerance: f32) {
 }
 
 fn check_exact_batching(device: &Device) {
-    let mut evaluator = NetworkEvaluator::new(&Network::shipped(), device, 1024, 1).unwrap();
+    let mut evaluator = NetworkEvaluator::new(&Network::shipped(Rules::Kalah), device, 1024, 1).unwrap();
     for (text, simulations) in [
         ("4,4,4,4,4,4/0/4,4,4,4,4,4/0 s", 600),
         ("6,6,6,6,6,6/0/6,6,6,6,6,6/0 s", 20),
@@ -107,7 +107,7 @@ fn exact_batching_builds_the_sequential_tree_on_cuda() {
 
 #[test]
 fn the_native_pass_agrees_with_onnx_runtime() {
-    let (mut rng, shipped) = (SmallRng::seed_from_u64(3), Network::shipped());
+    let (mut rng, shipped) = (SmallRng::seed_from_u64(3), Network::shipped(Rules::Kalah));
     let boards = boards(200, &mut rng);
     let [(ours, our_bins), (theirs, their_bins)] =
         [Device::native(), device(DeviceChoice::Cpu)].map(|device| {

@@ -5,7 +5,7 @@ mod common;
 use std::sync::Arc;
 
 use common::{Noise, searched, settings};
-use mancala_engine::{Board, Move, Position};
+use mancala_engine::{Board, Move, Position, Rules};
 use mancala_search::{
     Batching, Budget, Evaluation, Evaluator, EvaluatorError, NODE_BYTES, Search, SearchError, Settings,
 };
@@ -22,7 +22,7 @@ fn visits(search: &Search) -> u32 {
 
 #[test]
 fn proofs_hold_in_every_mode_and_an_early_end_plays_a_best_move() {
-    let (truth, small) = (Table::build(12), Arc::new(Table::build(7)));
+    let (truth, small) = (Table::build(Rules::Kalah, 12), Arc::new(Table::build(Rules::Kalah, 7)));
     let mut rng = SmallRng::seed_from_u64(4);
     let mut early_ends = 0;
     for case in 0..900 {
@@ -51,7 +51,7 @@ fn proofs_hold_in_every_mode_and_an_early_end_plays_a_best_move() {
 fn a_value_keeps_its_sign_across_an_extra_turn() {
     let position: Position = "0,0,0,0,1,1/21/2,0,0,1,0,1/21 s".parse().unwrap();
     let mut settings = Settings::default();
-    settings.table = Some(Arc::new(Table::build(6)));
+    settings.table = Some(Arc::new(Table::build(Rules::Kalah, 6)));
     let search = searched(position.board(), settings, 100);
     assert_eq!(
         search.tree().moves().map(|report| report.margin).collect::<Vec<_>>(),

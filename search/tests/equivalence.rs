@@ -5,7 +5,7 @@ mod common;
 use std::sync::Arc;
 
 use common::{Noise, searched, settings};
-use mancala_engine::{Board, Position};
+use mancala_engine::{Board, Position, Rules};
 use mancala_search::{
     Batching, Budget, Evaluation, Evaluator, EvaluatorError, Params, Search, Settings, Tree,
 };
@@ -16,7 +16,7 @@ use rand::{RngExt, SeedableRng, rngs::SmallRng};
 /// without a table and a tight memory limit, before and after a move.
 fn check(batching: Batching, widths: &[usize], boards: usize) {
     let mut rng = SmallRng::seed_from_u64(3);
-    let table = Arc::new(Table::build(8));
+    let table = Arc::new(Table::build(Rules::Kalah, 8));
     for _ in 0..boards {
         let most = if rng.random() { 16 } else { 96 };
         let board = Board::random(rng.random_range(2..=most), &mut rng);

@@ -6,10 +6,10 @@
 //! ```
 //! use std::sync::Arc;
 //!
-//! use mancala_engine::Board;
+//! use mancala_engine::{Board, Rules};
 //! use mancala_solver::{Goal, Solver, Table};
 //!
-//! let mut solver = Solver::new(Some(Arc::new(Table::build(12))), None, 64 << 20, 1)?;
+//! let mut solver = Solver::new(Some(Arc::new(Table::build(Rules::Kalah, 12))), None, 64 << 20, 1)?;
 //! let solution = solver.solve(Board::new([3; 12])?, Goal::Best, &|| false, &mut |_| {});
 //! let best = solution.best.expect("the solve was not stopped");
 //! assert_eq!(best.number(), 5);

@@ -2,13 +2,17 @@
 
 use std::{fmt, io, sync::Arc};
 
-use mancala_engine::Board;
+use mancala_engine::{Board, Rules};
 
 use crate::{Goal, MoveOrder, Solution, Table, root::Root, search::target_after, team::Team};
 
 /// Finds exact margins. What it learns from one board speeds up related ones.
 pub struct Solver {
     team: Team,
+    /// The team has it only for boards of its rules.
+    table: Option<Arc<Table>>,
+    /// The rules of the last solve, which the transpositions hold for.
+    rules: Option<Rules>,
 }
 
 /// The system refused the memory for a solver.
@@ -28,8 +32,12 @@ impl Solver {
         memory_bytes: usize,
         threads: usize,
     ) -> Result<Self, SolverError> {
-        let team = Team::new(table, order, memory_bytes, threads.max(1));
-        Ok(Self { team: team.map_err(|cause| SolverError { bytes: memory_bytes, cause })? })
+        let team = Team::new(table.clone(), order, memory_bytes, threads.max(1));
+        Ok(Self {
+            team: team.map_err(|cause| SolverError { bytes: memory_bytes, cause })?,
+            table,
+            rules: None,
+        })
     }
 
     /// Searches until the goal is reached or `stop` returns true, and returns what is proven by then.
@@ -43,6 +51,10 @@ impl Solver {
         stop: &(dyn Fn() -> bool + Sync),
         progress: &mut dyn FnMut(&Solution),
     ) -> Solution {
+        if self.rules.replace(board.rules()).is_some_and(|earlier| earlier != board.rules()) {
+            self.team.transpositions.clear();
+        }
+        self.team.table = self.table.clone().filter(|table| table.rules() == board.rules());
         self.team.transpositions.age();
         let mut root = Root::new(&self.team, board, goal);
         let mut next = root.advance();

@@ -3,6 +3,7 @@
 mod build;
 mod cache;
 mod file;
+mod plain;
 mod quiet;
 mod report;
 mod rows;
@@ -13,7 +14,7 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use mancala_engine::{Board, MAX_SEEDS};
+use mancala_engine::{Board, MAX_SEEDS, Rules};
 use memmap2::Mmap;
 pub use report::{TableError, TableEvent};
 
@@ -24,24 +25,28 @@ use crate::{
 
 type Progress<'a> = &'a (dyn Fn(TableEvent) + Sync);
 
-/// The exact margin to come of every Kalah board with up to [`Table::seeds`] seeds.
+/// The exact margin to come of every board with up to [`Table::seeds`] seeds, under one rule set.
 pub struct Table {
     /// One signed byte a board, by rank.
     margins: Mmap,
+    rules: Rules,
     seeds: u8,
 }
 
 impl Table {
-    /// A size that two cores build in a few seconds. It takes 226 MB.
-    pub const DEFAULT_SEEDS: u8 = 20;
+    /// A size that two cores build in a few seconds.
+    pub fn default_seeds(rules: Rules) -> u8 {
+        if build::has_shortcuts(rules) { 20 } else { 16 }
+    }
 
     /// Builds a table in memory, on all cores.
     ///
     /// # Panics
     ///
     /// If it does not fit in memory. [`Table::open`] returns an error instead.
-    pub fn build(seeds: u8) -> Self {
-        let table = Self::check_memory(seeds.min(MAX_SEEDS)).and_then(|()| Self::compute(seeds, &|_| {}));
+    pub fn build(rules: Rules, seeds: u8) -> Self {
+        let table =
+            Self::check_memory(seeds.min(MAX_SEEDS)).and_then(|()| Self::compute(rules, seeds, &|_| {}));
         table.unwrap_or_else(|error| panic!("{error}"))
     }
 
@@ -52,6 +57,7 @@ impl Table {
     /// so nothing that uses it depends on what the folder held.
     pub fn open(
         folder: &Path,
+        rules: Rules,
         seeds: u8,
         threads: usize,
         progress: &(dyn Fn(TableEvent) + Sync),
@@ -61,7 +67,7 @@ impl Table {
         }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.max(1)).build();
         let pool = pool.map_err(|error| TableError::System(io::Error::other(error)))?;
-        pool.install(|| cache::open(folder, seeds, progress))
+        pool.install(|| cache::open(folder, rules, seeds, progress))
     }
 
     /// The most seeds that a board in the table has.
@@ -70,10 +76,16 @@ impl Table {
         self.seeds
     }
 
-    /// The board's margin to come, or `None` if it has more seeds than the table.
+    /// The rules of its boards.
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    /// The board's margin to come, or `None` if it has more seeds than the table, or other rules.
     #[inline]
     pub fn probe(&self, board: Board) -> Option<i32> {
-        (board.seeds() <= self.seeds).then(|| self.margins[rank(board) as usize].cast_signed().into())
+        (board.seeds() <= self.seeds && board.rules() == self.rules)
+            .then(|| self.margins[rank(board) as usize].cast_signed().into())
     }
 
     /// The margins by rank, each a signed byte.
@@ -92,7 +104,7 @@ impl Table {
         if needed > free { Err(TableError::Memory { seeds, needed, free }) } else { Ok(()) }
     }
 
-    fn compute(seeds: u8, progress: Progress) -> Result<Self, TableError> {
+    fn compute(rules: Rules, seeds: u8, progress: Progress) -> Result<Self, TableError> {
         let total = Self::bytes(seeds);
         let mut margins = memory::zeroed(total as usize).map_err(TableError::System)?;
         // Reporting under the lock keeps the events in order.
@@ -103,13 +115,16 @@ impl Table {
             progress(TableEvent::Building { done: *done, total });
         };
         advance(0);
-        build::fill(bytemuck::cast_slice_mut(&mut margins), seeds, &advance);
-        Ok(Self { margins: margins.make_read_only().map_err(TableError::System)?, seeds })
+        build::fill(bytemuck::cast_slice_mut(&mut margins), rules, seeds, &advance);
+        Ok(Self { margins: margins.make_read_only().map_err(TableError::System)?, rules, seeds })
     }
 }
 
 impl fmt::Debug for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Table").field("seeds", &self.seeds).finish_non_exhaustive()
+        f.debug_struct("Table")
+            .field("rules", &self.rules)
+            .field("seeds", &self.seeds)
+            .finish_non_exhaustive()
     }
 }

@@ -51,6 +51,13 @@ impl Transpositions {
         })
     }
 
+    /// Forgets every entry.
+    pub fn clear(&mut self) {
+        // SAFETY: the pages in use lie within the map, and nothing else is borrowing it.
+        unsafe { self.memory.as_mut_ptr().write_bytes(0, *self.pages_in_use.get_mut() * PAGE_BYTES) };
+        self.filled = Mutex::new(0);
+    }
+
     /// Marks all entries as the first to be replaced. They stay in use until then.
     pub fn age(&mut self) {
         self.generation = (self.generation + 1) % Entry::GENERATIONS;

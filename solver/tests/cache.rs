@@ -7,18 +7,19 @@ use std::{
     thread,
 };
 
-use mancala_engine::Board;
+use mancala_engine::{Board, Rules};
 use mancala_solver::{Table, TableError, TableEvent};
 use rand::{SeedableRng, rngs::StdRng};
 use tempfile::tempdir;
 
 const SEEDS: u8 = 10;
-static TRUTH: LazyLock<Table> = LazyLock::new(|| Table::build(SEEDS));
+static TRUTH: LazyLock<Table> = LazyLock::new(|| Table::build(Rules::Kalah, SEEDS));
 
 /// Opens a table, checks its values, and returns what it reported.
 fn open(folder: &Path, seeds: u8) -> Vec<TableEvent> {
     let events = Mutex::new(Vec::new());
-    let table = Table::open(folder, seeds, 2, &|event| events.lock().unwrap().push(event)).unwrap();
+    let table =
+        Table::open(folder, Rules::Kalah, seeds, 2, &|event| events.lock().unwrap().push(event)).unwrap();
     assert_eq!(table.seeds(), seeds);
     let mut rng = StdRng::seed_from_u64(5);
     for board in (0..500).map(|_| Board::random(seeds, &mut rng)) {
@@ -112,7 +113,8 @@ fn a_table_that_cannot_be_saved_stays_in_memory() {
 #[test]
 fn impossible_sizes_are_refused_before_anything_is_written() {
     let folder = tempdir().unwrap();
-    let refusal = |seeds| Table::open(folder.path(), seeds, 1, &|event| panic!("{event:?}")).unwrap_err();
+    let refusal =
+        |seeds| Table::open(folder.path(), Rules::Kalah, seeds, 1, &|event| panic!("{event:?}")).unwrap_err();
     assert!(matches!(refusal(96), TableError::Memory { seeds: 96, .. }));
     assert!(matches!(refusal(97), TableError::Seeds(97)));
     assert!(names(folder.path()).is_empty());

@@ -7,12 +7,12 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use mancala_engine::{Board, Position};
+use mancala_engine::{Board, Position, Rules};
 use mancala_solver::{Goal, Solver, Table};
 use serde_json::{Map, Value};
 
-static TABLE: LazyLock<Arc<Table>> = LazyLock::new(|| Arc::new(Table::build(20)));
-static LARGE_TABLE: LazyLock<Arc<Table>> = LazyLock::new(|| Arc::new(Table::build(24)));
+static TABLE: LazyLock<Arc<Table>> = LazyLock::new(|| Arc::new(Table::build(Rules::Kalah, 20)));
+static LARGE_TABLE: LazyLock<Arc<Table>> = LazyLock::new(|| Arc::new(Table::build(Rules::Kalah, 24)));
 
 fn solver(table: Option<Arc<Table>>) -> Solver {
     Solver::new(table, None, 1 << 30, 2).unwrap()
@@ -90,4 +90,23 @@ fn the_start_with_four_seeds_a_pit() {
     let again = start.play("3".parse().unwrap());
     let found = margins(&mut solver, again.board()).map(|margin| Some(margin? + again.lead()));
     assert_eq!(found, [Some(-6), Some(0), None, Some(2), Some(4), Some(8)]);
+}
+
+fn empty_capture_start(table_seeds: u8, seeds_per_pit: u8) -> [Option<i32>; 6] {
+    let table = Arc::new(Table::build(Rules::KalahEmptyCapture, table_seeds));
+    margins(
+        &mut solver(Some(table)),
+        Position::start(seeds_per_pit).unwrap().board().under(Rules::KalahEmptyCapture),
+    )
+}
+
+#[test]
+fn empty_capture_with_three_seeds_a_pit() {
+    assert_eq!(empty_capture_start(16, 3), [-12, -16, -10, -2, 2, 0].map(Some));
+}
+
+#[test]
+#[ignore = "builds a table of 1.25 GB"]
+fn empty_capture_with_four_seeds_a_pit() {
+    assert_eq!(empty_capture_start(24, 4), [-14, -8, 10, -2, -6, 4].map(Some));
 }

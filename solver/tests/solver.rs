@@ -8,7 +8,7 @@ use std::sync::{
 };
 
 use common::Minimax;
-use mancala_engine::{Board, Move};
+use mancala_engine::{Board, Move, Rules};
 use mancala_solver::{Bounds, Goal, Guess, MoveOrder, Solution, Solver, Table};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
@@ -24,7 +24,7 @@ impl MoveOrder for Nonsense {
 
 /// Solvers that differ in everything that must not matter.
 fn solvers(table_seeds: u8) -> Vec<Solver> {
-    let table = Some(Arc::new(Table::build(table_seeds)));
+    let table = Some(Arc::new(Table::build(Rules::Kalah, table_seeds)));
     let nonsense = || Some(Arc::new(Nonsense) as Arc<dyn MoveOrder>);
     let solvers = [
         Solver::new(None, None, 64 << 20, 1),
@@ -81,10 +81,20 @@ fn small_boards_agree_with_minimax() {
 /// These take enough nodes for threads to start, and for the transposition table to grow or overflow.
 #[test]
 fn larger_boards_agree_with_a_table() {
-    let (mut rng, table) = (StdRng::seed_from_u64(4), Table::build(19));
+    let (mut rng, table) = (StdRng::seed_from_u64(4), Table::build(Rules::Kalah, 19));
     let mut solvers = solvers(8);
     for _ in 0..25 {
         check(&mut solvers, Board::random(19, &mut rng), |board| table.probe(board).unwrap());
+    }
+}
+
+#[test]
+fn one_solver_serves_every_rule_set_in_turn() {
+    let (mut rng, mut solvers, mut minimax) = (StdRng::seed_from_u64(6), solvers(7), Minimax::default());
+    for board in (0..40).map(|_| Board::random(rng.random_range(2..=11), &mut rng)) {
+        for &rules in Rules::ALL {
+            check(&mut solvers, board.under(rules), |board| minimax.margin(board));
+        }
     }
 }
 
@@ -116,7 +126,7 @@ fn solve_for(polls: u32, solver: &mut Solver, board: Board) -> Solution {
 
 #[test]
 fn a_stopped_solve_keeps_true_bounds_and_can_be_repeated() {
-    let table = Arc::new(Table::build(18));
+    let table = Arc::new(Table::build(Rules::Kalah, 18));
     let (board, margins) = (Board::new([3; 12]).unwrap(), [-14, -16, -10, -2, 2, 0].map(Some));
     let mut solver = Solver::new(Some(table), None, 256 << 20, 3).unwrap();
     for polls in [0, 1, 10, 100, 300, 1000] {

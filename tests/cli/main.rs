@@ -5,6 +5,9 @@ mod bad_input;
 mod benchmarks;
 mod matches;
 mod playing;
+mod rule_sets;
+#[cfg(feature = "train")]
+mod survival;
 #[cfg(feature = "train")]
 mod training;
 
@@ -17,13 +20,17 @@ const START: &str = "4,4,4,4,4,4/0/4,4,4,4,4,4/0 s";
 const SOLVED: &str = include_str!("../../testdata/kalah_solved.jsonl");
 
 /// The command with these arguments, which are split at spaces, and a cache folder of the tests' own.
-fn mancala(arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_mancala"));
+fn process(arguments: &str) -> std::process::Command {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_mancala"));
     command
         .args(arguments.split_whitespace())
         .env("MANCALA_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
     command.env("CUDA_VISIBLE_DEVICES", "");
     command
+}
+
+fn mancala(arguments: &str) -> Command {
+    process(arguments).into()
 }
 
 fn stdout(command: &mut Command) -> String {

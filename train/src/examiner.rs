@@ -54,11 +54,11 @@ impl Examiner {
     ) -> Result<Self, TrainError> {
         let ((networks, submitted), (scored, results)) = (mpsc::channel(), mpsc::channel());
         let batch = if device.is_cuda() { GPU_BATCH } else { CPU_BATCH };
-        let (first, device) = (Prepared::new(network, device, batch), device.clone());
+        let (first, device, rules) = (Prepared::new(network, device, batch), device.clone(), network.rules());
         let thread = thread::spawn(move || {
             let work = || {
                 let (set, mut evaluator) =
-                    (Solved::tuning_set(), NetworkEvaluator::from_prepared(&first, &device, 1)?);
+                    (Solved::tuning_set(rules), NetworkEvaluator::from_prepared(&first, &device, 1)?);
                 let boards = set.iter().map(|solved| solved.position().board());
                 let boards: Vec<Board> = boards.cycle().take(set.len().next_multiple_of(batch)).collect();
                 let mut evaluations = vec![Evaluation::default(); boards.len()];

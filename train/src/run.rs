@@ -163,7 +163,8 @@ fn first_network(config: &Config, run: &Run) -> Result<Network, TrainError> {
 
 fn teacher(config: &Config) -> Result<Option<Network>, TrainError> {
     let name = &config.keys.selfplay.teacher;
-    let teacher = (!name.is_empty()).then(|| Network::find(Path::new(name))).transpose();
+    let teacher =
+        (!name.is_empty()).then(|| Network::find(Path::new(name), Some(config.keys.rules))).transpose();
     teacher.map_err(|error| TrainError::BadInput(format!("selfplay.teacher {name:?}: {error}")))
 }
 

@@ -44,7 +44,7 @@ impl<'a> Source<'a> {
         }
         let games = keys.selfplay.games;
         Ok(Self::InTurn(Box::new(InTurn {
-            rounds: Rounds::new(&keys.selfplay, SmallRng::from_rng(rng)),
+            rounds: Rounds::new(&keys.selfplay, keys.rules, SmallRng::from_rng(rng)),
             evaluator: NetworkEvaluator::new(network, device, games, 1)?,
             device: device.clone(),
             games,

@@ -56,7 +56,7 @@ pub fn page(runs: &[RunRecord]) -> Result<String, BenchError> {
 
     let (scores, metrics) = (named(runs, |run| &run.scores), named(runs, |run| &run.metrics));
     for (heading, rows, curves) in [
-        ("The network alone on 5,000 solved positions", &scores, &SCORES[..]),
+        ("The network alone on solved positions", &scores, &SCORES[..]),
         ("Losses", &metrics, &LOSSES),
         ("Throughput", &metrics, &RATES),
     ] {

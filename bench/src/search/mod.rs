@@ -6,7 +6,7 @@ mod quality;
 
 use std::time::{Duration, Instant};
 
-use mancala_engine::{Board, Position};
+use mancala_engine::{Board, Position, Rules};
 use mancala_models::{Quality, Solved};
 use mancala_search::{Batching, Budget, Evaluation, Evaluator, SearchError, Settings};
 use quality::quality;
@@ -34,6 +34,8 @@ pub struct SearchSweep {
     pub budgets: Vec<u32>,
     /// The positions to search. If empty, a fixed suite of openings, middle games and late positions.
     pub positions: Vec<Position>,
+    /// The rules for that suite.
+    pub rules: Rules,
     /// Positions to score each setting's moves on.
     pub solved: Vec<Solved>,
     /// The time for each of those when settings are compared at equal time.
@@ -51,6 +53,7 @@ impl Default for SearchSweep {
             widths: Vec::new(),
             budgets: Vec::new(),
             positions: Vec::new(),
+            rules: Rules::Kalah,
             solved: Vec::new(),
             equal_time: Duration::from_millis(10),
             repeats: 3,
@@ -107,7 +110,13 @@ fn plan(
     sweep: &SearchSweep,
     evaluator: &mut dyn Evaluator,
 ) -> Result<(Vec<Board>, Vec<Settings>), BenchError> {
-    let suite = || include_str!("suite.txt").lines().flat_map(str::parse).collect();
+    let suite = || {
+        include_str!("suite.txt")
+            .lines()
+            .flat_map(str::parse)
+            .map(|at: Position| at.under(sweep.rules))
+            .collect()
+    };
     let positions: Vec<Position> = if sweep.positions.is_empty() { suite() } else { sweep.positions.clone() };
     let mut boards: Vec<Board> =
         positions.into_iter().map(Position::board).filter(|board| !board.is_over()).collect();

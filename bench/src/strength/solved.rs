@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, time::Instant};
 
-use mancala_engine::{Game, Rules};
+use mancala_engine::Game;
 use mancala_models::Solved;
 use serde_json::json;
 
@@ -50,7 +50,7 @@ pub fn bench_strength(
             let started = Instant::now();
             let moves = share_out([entrant], (threads, solved.len()), |players, job| {
                 players[0].forget();
-                Ok(players[0].choose(&Game::new(Rules::Kalah, solved[job].position()), &mut job_rng(seed, job))?.mv)
+                Ok(players[0].choose(&Game::new(solved[job].position()), &mut job_rng(seed, job))?.mv)
             })?;
             let quality = Solved::quality(solved, &moves);
             let missed = ((1.0 - quality.outcome_kept) * solved.len() as f64).round() as u64;

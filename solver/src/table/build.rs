@@ -3,12 +3,13 @@
 //! A layer is made of *blocks*, one for each split of the seeds between the rows. A block is a matrix
 //! with a line for each row of the mover's and a column for each row of the opponent's. Moves that
 //! gain seeds lead to finished layers, so they are valued first, here, in any order. The others stay
-//! in the layer, and [`quiet`] adds them.
+//! in the layer, and [`quiet`] adds them. Rules with relays allow none of this, and are left to [`plain`].
 
+use mancala_engine::Rules;
 use rayon::prelude::*;
 
 use super::{
-    quiet,
+    plain, quiet,
     rows::{Row, Rows, Sowing},
 };
 use crate::rank::{block_start, boards_below, rows_with};
@@ -17,9 +18,14 @@ use crate::rank::{block_start, boards_below, rows_with};
 const TILE_LINES: usize = 128;
 const TILE_COLUMNS: usize = 256;
 
+/// Whether the mover's row alone decides where a move ends.
+pub fn has_shortcuts(rules: Rules) -> bool {
+    matches!(rules, Rules::Kalah | Rules::KalahEmptyCapture)
+}
+
 /// Writes the margin of every board with up to `limit` seeds, on the current thread pool, and tells
 /// `advance` the number of boards in each piece that it finishes.
-pub fn fill(margins: &mut [i8], limit: u8, advance: &(dyn Fn(u64) + Sync)) {
+pub fn fill(margins: &mut [i8], rules: Rules, limit: u8, advance: &(dyn Fn(u64) + Sync)) {
     let rows: Vec<Rows> = (0..=limit).into_par_iter().map(|seeds| Rows::new(seeds, limit)).collect();
     for seeds in 0..=usize::from(limit) {
         let (finished, mut rest) = margins.split_at_mut(boards_below(seeds) as usize);
@@ -29,16 +35,21 @@ pub fn fill(margins: &mut [i8], limit: u8, advance: &(dyn Fn(u64) + Sync)) {
         let mut blocks = blocks.into_iter();
         let pairs: Vec<_> = std::iter::from_fn(|| Some((blocks.next()?, blocks.next_back()))).collect();
 
-        let layer = Layer { finished, rows: &rows };
+        let least_taken = i8::from(rules != Rules::KalahEmptyCapture);
+        let layer = Layer { finished, rows: &rows, least_taken };
         pairs.into_par_iter().enumerate().with_max_len(1).for_each(|(own, (block, mut mirror))| {
             let other = seeds - own;
             let boards = block.len() + mirror.as_ref().map_or(0, |mirror| mirror.len());
+            if !has_shortcuts(rules) {
+                plain::fill(rules, layer.finished, (block, mirror), [&rows[own], &rows[other]]);
+                return advance(boards as u64);
+            }
             layer.value_gains(block, own, other);
             if let Some(mirror) = &mut mirror {
                 layer.value_gains(mirror, other, own);
             }
             if own > 0 {
-                quiet::add(block, mirror, &rows[own], &rows[other]);
+                quiet::add(block, mirror, &rows[own], &rows[other], least_taken == 0);
             }
             advance(boards as u64);
         });
@@ -49,6 +60,8 @@ struct Layer<'a> {
     /// The margins of all boards with fewer seeds.
     finished: &'a [i8],
     rows: &'a [Rows],
+    /// The seeds that a capture needs in the opposite pit.
+    least_taken: i8,
 }
 
 impl Layer<'_> {
@@ -85,9 +98,9 @@ impl Layer<'_> {
             for (best, column) in columns {
                 let left = after_capture[column];
                 let taken = other as i8 - left.seeds as i8;
-                // With nothing to take the move is quiet, since a lap would have filled the pit.
+                // With too little to take the move is quiet, since a lap would have filled the pit.
                 let margin = stored + 1 + taken - self.margin(left, row);
-                *best = (*best).max(if taken > 0 { margin } else { -i8::MAX });
+                *best = (*best).max(if taken >= self.least_taken { margin } else { -i8::MAX });
             }
         } else if sowing.moves_again {
             let next = &self.finished[block_start(own, other) as usize + line * rows_with(other)..];

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use mancala_engine::MAX_SEEDS;
+use mancala_engine::{MAX_SEEDS, Rules};
 
 use super::{
     Progress, Table, TableError, TableEvent,
@@ -18,15 +18,15 @@ const LOCK: &str = "tables.lock";
 /// Only the lock's holder writes this, so one name serves all and killed builds cannot pile up.
 const PARTIAL: &str = "tables.partial";
 
-pub fn open(folder: &Path, seeds: u8, progress: Progress) -> Result<Table, TableError> {
-    let path = table_path(folder, seeds);
-    if let Ok(table) = find(folder, seeds) {
+pub fn open(folder: &Path, rules: Rules, seeds: u8, progress: Progress) -> Result<Table, TableError> {
+    let path = table_path(folder, rules, seeds);
+    if let Ok(table) = find(folder, rules, seeds) {
         return Ok(table);
     }
     Table::check_memory(seeds)?;
     let unsaved = |reason| {
         progress(TableEvent::NotSaved { reason });
-        Table::compute(seeds, progress)
+        Table::compute(rules, seeds, progress)
     };
     let cannot_write = |error| format!("cannot write to {}: {error}", folder.display());
 
@@ -35,7 +35,7 @@ pub fn open(folder: &Path, seeds: u8, progress: Progress) -> Result<Table, Table
         Err(error) => return unsaved(cannot_write(error)),
     };
     // Whoever held the lock before may have built the very table.
-    match find(folder, seeds) {
+    match find(folder, rules, seeds) {
         Ok(table) => return Ok(table),
         Err(Unusable::Absent) => {}
         Err(Unusable::Damaged) => {
@@ -58,9 +58,9 @@ pub fn open(folder: &Path, seeds: u8, progress: Progress) -> Result<Table, Table
     let _ = fs::remove_file(&partial);
     check_disk(folder, seeds)?;
 
-    let table = Table::compute(seeds, progress)?;
+    let table = Table::compute(rules, seeds, progress)?;
     if let Err(error) =
-        file::write(&partial, &table.margins, seeds).and_then(|()| fs::rename(&partial, &path))
+        file::write(&partial, &table.margins, rules, seeds).and_then(|()| fs::rename(&partial, &path))
     {
         let _ = fs::remove_file(&partial);
         progress(TableEvent::NotSaved { reason: cannot_write(error) });
@@ -68,15 +68,15 @@ pub fn open(folder: &Path, seeds: u8, progress: Progress) -> Result<Table, Table
     Ok(table)
 }
 
-fn table_path(folder: &Path, seeds: u8) -> PathBuf {
-    folder.join(format!("kalah-{seeds}.table"))
+fn table_path(folder: &Path, rules: Rules, seeds: u8) -> PathBuf {
+    folder.join(format!("{rules}-{seeds}.table"))
 }
 
 /// The table from its own file, or from the start of a larger one. The error is about its own file.
-fn find(folder: &Path, seeds: u8) -> Result<Table, Unusable> {
-    let load = |file_seeds| file::load(&table_path(folder, file_seeds), file_seeds, seeds);
+fn find(folder: &Path, rules: Rules, seeds: u8) -> Result<Table, Unusable> {
+    let load = |file_seeds| file::load(&table_path(folder, rules, file_seeds), rules, file_seeds, seeds);
     let larger = |error| (seeds + 1..=MAX_SEEDS).find_map(|file_seeds| load(file_seeds).ok()).ok_or(error);
-    load(seeds).or_else(larger).map(|margins| Table { margins, seeds })
+    load(seeds).or_else(larger).map(|margins| Table { margins, rules, seeds })
 }
 
 fn lock(folder: &Path) -> io::Result<File> {

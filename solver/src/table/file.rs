@@ -8,6 +8,7 @@ use std::{
 };
 
 use crc32fast::Hasher;
+use mancala_engine::Rules;
 use memmap2::{Mmap, MmapOptions};
 use rayon::prelude::*;
 
@@ -36,7 +37,7 @@ impl From<io::Error> for Unusable {
 }
 
 /// Maps and checks the first `seeds` layers of a file that should have `file_seeds`.
-pub fn load(path: &Path, file_seeds: u8, seeds: u8) -> Result<Mmap, Unusable> {
+pub fn load(path: &Path, rules: Rules, file_seeds: u8, seeds: u8) -> Result<Mmap, Unusable> {
     let file = File::open(path)?;
     let mut found = Vec::new();
     (&file).take(HEADER_BYTES as u64).read_to_end(&mut found)?;
@@ -52,12 +53,16 @@ pub fn load(path: &Path, file_seeds: u8, seeds: u8) -> Result<Mmap, Unusable> {
     // SAFETY: the mapped bytes must not change. Table files are only ever replaced by renaming
     // another over them, which leaves existing maps as they are.
     let margins = unsafe { options.map(&file) }?;
-    if found.starts_with(&header(&margins, file_seeds, seeds)) { Ok(margins) } else { Err(Unusable::Damaged) }
+    if found.starts_with(&header(&margins, rules, file_seeds, seeds)) {
+        Ok(margins)
+    } else {
+        Err(Unusable::Damaged)
+    }
 }
 
 /// Writes a whole table, and waits until it has reached the disk.
-pub fn write(path: &Path, margins: &[u8], seeds: u8) -> io::Result<()> {
-    let mut header = header(margins, seeds, seeds);
+pub fn write(path: &Path, margins: &[u8], rules: Rules, seeds: u8) -> io::Result<()> {
+    let mut header = header(margins, rules, seeds, seeds);
     header.resize(HEADER_BYTES, 0);
     let mut file = File::create(path)?;
     file.write_all(&header)?;
@@ -66,10 +71,11 @@ pub fn write(path: &Path, margins: &[u8], seeds: u8) -> io::Result<()> {
 }
 
 /// The header of a file of `file_seeds`, as far as the checksum of layer `seeds`.
-fn header(margins: &[u8], file_seeds: u8, seeds: u8) -> Vec<u8> {
+fn header(margins: &[u8], rules: Rules, file_seeds: u8, seeds: u8) -> Vec<u8> {
     let checksums = (0..=seeds).map(|seeds| checksum(&margins[layer(seeds)]));
-    let words = [VERSION, file_seeds.into()].into_iter().chain(checksums);
-    MAGIC.iter().copied().chain(words.flat_map(u32::to_le_bytes)).collect()
+    let numbers = [VERSION, file_seeds.into()].map(u32::to_le_bytes).concat();
+    let checksums: Vec<u8> = checksums.flat_map(u32::to_le_bytes).collect();
+    [MAGIC, &numbers[..], format!("{rules:32}").as_bytes(), &checksums].concat()
 }
 
 fn layer(seeds: u8) -> Range<usize> {

@@ -17,7 +17,9 @@ const STRIP: usize = 64;
 
 /// Completes `block`, where a row of `first` is to move against one of `second`, and `mirror`, where
 /// it is the other way round. A block whose rows hold equally many seeds is its own mirror.
-pub fn add(block: &mut [i8], mirror: Option<&mut [i8]>, first: &Rows, second: &Rows) {
+pub fn add(block: &mut [i8], mirror: Option<&mut [i8]>, first: &Rows, second: &Rows, empty_captures: bool) {
+    let quiet_moves =
+        |rows, rank| staying_moves(rows, rank).filter(|&(pit, _)| pit == PITS || !empty_captures);
     let width = second.len();
     let mut replies = vec![0; block.len()];
     transpose(mirror.as_deref().unwrap_or(block), &mut replies, width);
@@ -52,7 +54,7 @@ pub fn add(block: &mut [i8], mirror: Option<&mut [i8]>, first: &Rows, second: &R
 
 /// The moves that stay within a row: the opponent's pit that they would capture, or `PITS` if there
 /// is none, and the rank that they lead to.
-fn quiet_moves(rows: &Rows, rank: usize) -> impl Iterator<Item = (usize, usize)> {
+fn staying_moves(rows: &Rows, rank: usize) -> impl Iterator<Item = (usize, usize)> {
     rows.sowings(rank)
         .filter(|sowing| sowing.stored == 0)
         .map(|sowing| (sowing.capture.map_or(PITS, |(pit, _)| pit.into()), sowing.row.rank as usize))

@@ -87,6 +87,14 @@ impl Rows {
         self.pits.len()
     }
 
+    pub fn seeds(&self) -> usize {
+        self.pits[0].iter().copied().map(usize::from).sum()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Pits> {
+        self.pits.iter().copied()
+    }
+
     pub fn is_pit_empty(&self, rank: usize, pit: usize) -> bool {
         self.pits[rank][pit] == 0
     }

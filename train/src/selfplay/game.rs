@@ -1,7 +1,7 @@
 //! One self-play game: where it starts, how it moves, and what it teaches.
 
 use half::f16;
-use mancala_engine::{Board, Move, PITS, Position, Step};
+use mancala_engine::{Board, Move, PITS, Position, Rules, Step};
 use mancala_search::{Params, Tree};
 use rand::{RngExt, rngs::SmallRng, seq::IndexedRandom};
 
@@ -28,6 +28,7 @@ struct Turn {
 /// What a thread's games share.
 pub struct Hall<'a> {
     pub keys: &'a SelfPlayKeys,
+    pub rules: Rules,
     pub rng: SmallRng,
     pub samples: Vec<Sample>,
     pub counts: Counts,
@@ -97,12 +98,13 @@ fn pick(odds: [f32; PITS], rng: &mut SmallRng) -> Move {
 }
 
 /// A start or a random board, followed by a few random moves that leave the game unfinished.
-fn opening(Hall { keys, rng, .. }: &mut Hall) -> Board {
+fn opening(Hall { keys, rules, rng, .. }: &mut Hall) -> Board {
     let start = keys.seeds_per_pit.choose(rng).and_then(|&seeds| Position::start(seeds).ok());
     let mut board = match start {
         Some(start) if !rng.random_bool(keys.random_boards) => start.board(),
         _ => Board::random(rng.random_range(12..=mancala_engine::MAX_SEEDS), rng),
-    };
+    }
+    .under(*rules);
     for _ in 0..rng.random_range(0..=keys.opening_moves) {
         board = board
             .random_move(rng)
@@ -138,10 +140,15 @@ mod tests {
     /// must be the exact margin. That fails on any slip of sign, gain or order.
     #[test]
     fn a_perfect_network_gets_its_own_values_back() {
-        let truth = mancala_solver::Table::build(10);
+        let truth = mancala_solver::Table::build(Rules::Kalah, 10);
         let keys = SelfPlayKeys { random_moves: 0.5, ..SelfPlayKeys::default() };
-        let mut hall =
-            Hall { keys: &keys, rng: SmallRng::seed_from_u64(1), samples: vec![], counts: Counts::default() };
+        let mut hall = Hall {
+            keys: &keys,
+            rules: Rules::Kalah,
+            rng: SmallRng::seed_from_u64(1),
+            samples: vec![],
+            counts: Counts::default(),
+        };
         for games in 1..=300 {
             let mut game = Game::new(&mut hall);
             game.tree.reset(Board::random(10, &mut hall.rng));

@@ -15,7 +15,7 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use mancala_engine::Board;
+use mancala_engine::{Board, Rules};
 use mancala_models::{Device, Network, Prepared};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 use rand::{SeedableRng, rngs::SmallRng};
@@ -64,6 +64,7 @@ type Sink = Box<dyn Fn(&[Sample]) -> bool + Send + Sync>;
 
 struct Shared {
     keys: SelfPlayKeys,
+    rules: Rules,
     device: Device,
     newest: Newest,
     sink: Sink,
@@ -84,6 +85,7 @@ impl SelfPlay {
     ) -> Result<Self, TrainError> {
         let shared = Arc::new(Shared {
             keys: keys.clone(),
+            rules: network.rules(),
             device: device.clone(),
             newest: Mutex::new(Arc::new(Prepared::new(network, device, keys.games))),
             sink: Box::new(sink),
@@ -177,7 +179,7 @@ impl Drop for SelfPlay {
 }
 
 fn play(shared: &Shared, evaluator: &mut dyn Evaluator, rng: SmallRng) -> Result<(), EvaluatorError> {
-    let mut rounds = Rounds::new(&shared.keys, rng);
+    let mut rounds = Rounds::new(&shared.keys, shared.rules, rng);
     let running = || !shared.stop.load(Ordering::Relaxed);
     while running() {
         let (samples, counts) = rounds.play(evaluator)?;

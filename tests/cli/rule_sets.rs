@@ -1,0 +1,55 @@
+use std::fs;
+
+use mancala_engine::{Game, Rules};
+
+use crate::{json, mancala, refused, stdout};
+
+#[test]
+fn the_same_move_follows_each_rule_set() {
+    let from = "1,0,2,0,0,3/20/1,0,0,0,0,1/20s";
+    for (rules, mv, after) in [
+        ("kalah", 1, "0,1,2,0,0,3/20/1,0,0,0,0,1/20 n"),
+        ("Kalah_Empty_Capture", 1, "0,0,2,0,0,3/21/1,0,0,0,0,1/20 n"),
+        ("avalanche", 6, "1,0,2,0,0,0/21/2,1,0,0,0,1/20 n"),
+    ] {
+        assert_eq!(
+            json(&mut mancala(&format!("replay {mv} --from {from} --rules {rules}")))[1]["position"],
+            after
+        );
+    }
+    let relay = stdout(&mut mancala("replay 1 --from 2,0,3,0,0,0/20/1,0,0,0,0,1/20s --rules avalanche"));
+    assert!(
+        relay.contains("South sows 2 from pit 1, sows on from 1 more, storing 1, ends in the store"),
+        "{relay}"
+    );
+}
+
+#[test]
+fn each_rule_set_has_a_network_that_has_learned_it() {
+    for rules in ["kalah-empty-capture", "avalanche"] {
+        let rows = json(&mut mancala(&format!("bench strength random sims=0 --rules {rules}")));
+        assert!(
+            rows[0]["outcome_kept"].as_f64() < Some(0.6) && rows[1]["outcome_kept"].as_f64() > Some(0.7),
+            "{rows:?}"
+        );
+    }
+}
+
+#[test]
+fn games_and_networks_keep_their_rules() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str| {
+        let mut command = mancala(arguments);
+        command.current_dir(&folder);
+        command
+    };
+    stdout(&mut run("play --rules avalanche --side none --level 1 --no-table --save game"));
+    let margins = json(&mut run("review game --sims 20 --table-seeds 10"))[0]["margins"].take();
+    let game: Game = fs::read_to_string(folder.path().join("game")).unwrap().parse().unwrap();
+    let [south, north] = game.position().final_score().unwrap().map(f64::from);
+    assert_eq!((game.rules(), margins[game.moves().len()].as_f64()), (Rules::Avalanche, Some(south - north)));
+    refused(&mut run("review game --rules kalah"), 2, "the game has the rules avalanche, not kalah");
+    stdout(&mut run("export default n.safetensors --rules avalanche"));
+    refused(&mut run("analyse --model n.safetensors"), 2, "a network for the rules avalanche, not kalah");
+    stdout(&mut run("analyse --model n.safetensors --rules avalanche --sims 0"));
+}

@@ -1,0 +1,106 @@
+//! Runs that are killed or damaged, and files of each format's first version.
+
+use std::{
+    fs,
+    path::Path,
+    process::Stdio,
+    thread,
+    time::{Duration, Instant},
+};
+
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
+
+use crate::{json, mancala, process, refused, stdout};
+
+const STORED: &str = "testdata/version-1";
+const GO_ON: &str = "train config.toml --out . --threads 1";
+
+fn copy(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let target = to.join(entry.file_name());
+        if entry.path().is_dir() {
+            copy(&entry.path(), &target);
+        } else {
+            fs::copy(entry.path(), target).unwrap();
+        }
+    }
+}
+
+fn stored_run() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    copy(&Path::new(STORED).join("run"), folder.path());
+    folder
+}
+
+/// The numbers of a folder's whole files, ascending.
+fn numbers(folder: &Path) -> Vec<u64> {
+    let names = fs::read_dir(folder).unwrap().flatten().map(|entry| entry.file_name().into_string().unwrap());
+    let mut numbers: Vec<u64> =
+        names.filter_map(|name| name.strip_suffix(".safetensors")?.split_once('-')?.1.parse().ok()).collect();
+    numbers.sort_unstable();
+    numbers
+}
+
+#[test]
+fn version_1_of_every_format_opens() {
+    let run = stored_run();
+    let here = |arguments: &str| json(mancala(arguments).current_dir(&run)).remove(0);
+    let before = here("compare .");
+    assert_eq!(here("bench strength .,sims=0")["outcome_kept"], before["outcome_kept"]);
+    let exported =
+        mancala("export . all.npz").current_dir(&run).assert().success().get_output().stderr.clone();
+    assert!(String::from_utf8(exported).unwrap().contains(&format!("wrote {} samples", before["samples"])));
+    let after = here(&format!("{GO_ON} --samples 1000"));
+    assert!(after["steps"].as_u64() > before["steps"].as_u64() && after["samples"].as_u64() < Some(1200));
+
+    let cache = tempfile::tempdir().unwrap();
+    copy(&Path::new(STORED).join("cache"), cache.path());
+    let mut solve = mancala("solve 0,0,0,0,1,1/21/1,0,0,0,0,1/23s --table-seeds 4 --json");
+    let solved = solve.env("MANCALA_CACHE", cache.path()).assert().success().stderr("");
+    assert!(String::from_utf8_lossy(&solved.get_output().stdout).contains("\"nodes\":0"));
+    assert!(stdout(&mut mancala(&format!("play --load {STORED}/game.txt --no-table"))).contains(" wins "));
+}
+
+#[test]
+fn a_damaged_file_is_named_and_nothing_else_is_touched() {
+    for folder in ["checkpoints", "samples"] {
+        let run = stored_run();
+        let file = fs::read_dir(run.path().join(folder)).unwrap().next().unwrap().unwrap().path();
+        let (mut bytes, network) =
+            (fs::read(&file).unwrap(), fs::read(run.path().join("network.safetensors")).unwrap());
+        *bytes.last_mut().unwrap() ^= 1;
+        fs::write(&file, bytes).unwrap();
+        let name = file.file_name().unwrap().display();
+        refused(
+            mancala(&format!("{GO_ON} --samples 1000")).current_dir(&run),
+            2,
+            &format!("{name}: it is damaged"),
+        );
+        assert!(fs::read(run.path().join("network.safetensors")).unwrap() == network);
+    }
+}
+
+#[test]
+fn a_killed_run_goes_on_from_its_newest_checkpoint() {
+    let (run, mut rng) = (stored_run(), SmallRng::seed_from_u64(1));
+    let newest = || numbers(&run.path().join("checkpoints")).pop().unwrap();
+    for kill in 0..std::env::var("MANCALA_KILLS").map_or(20, |kills| kills.parse().unwrap()) {
+        let (before, started) = (newest(), Instant::now());
+        let mut command = process("train config.toml --out . --seconds 1e6 --set checkpoint_seconds=0.1");
+        let mut child = command.current_dir(&run).stderr(Stdio::null()).spawn().unwrap();
+        // Every third kill may fall within the start-up.
+        while kill % 3 > 0 && newest() == before && started.elapsed() < Duration::from_secs(120) {
+            assert_eq!(child.try_wait().unwrap(), None);
+            thread::sleep(Duration::from_millis(5));
+        }
+        if kill == 1 {
+            refused(mancala(GO_ON).current_dir(&run), 2, "another process is training");
+        }
+        thread::sleep(Duration::from_millis(rng.random_range(0..150)));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert!(newest() >= before + u64::from(kill % 3 > 0));
+        stdout(mancala("analyse --sims 0 --model .").current_dir(&run));
+    }
+}
