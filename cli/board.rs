@@ -49,11 +49,11 @@ pub fn state(position: Position) -> String {
     }
 }
 
-/// What a legal move does.
-pub fn explain(position: Position, mv: Move) -> String {
+/// What a legal move does, to reach the game's next position.
+pub fn explain(position: Position, mv: Move, next: Position) -> String {
     let (mover, step) = (position.mover(), position.board().play(mv));
     let seeds = position.row(mover)[mv.index()];
-    let events = position.events(mv);
+    let events = position.events(mv, next);
     let count = |is_kind: &dyn Fn(&Event) -> bool| events.iter().filter(|event| is_kind(event)).count();
     let sown_in_store = count(&|event| matches!(event, Event::Drop { cell } if cell % (PITS + 1) == PITS));
     let relays = match count(&|event| matches!(event, Event::Lift { .. })) - 1 {
@@ -65,6 +65,12 @@ pub fn explain(position: Position, mv: Move) -> String {
         0 => String::new(),
         captured => format!(" and captures {captured}"),
     };
-    let end = if step.board.is_over() { " A row is empty, so each side takes its own." } else { "" };
+    let [own, other] = [next.mover(), next.mover().opponent()].map(|side| next.row(side) == [0; PITS]);
+    let end = match next.final_score() {
+        None => "",
+        Some(_) if !step.board.is_over() => " The position has come before, so each side takes its own row.",
+        Some(_) if own || other => " A row is empty, so each side takes its own.",
+        Some(_) => " A store has more than half of the seeds, so each side takes its own row.",
+    };
     format!("{mover} sows {seeds} from pit {mv}{relays}{effect}.{end}")
 }

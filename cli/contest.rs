@@ -10,6 +10,7 @@ use serde_json::json;
 use crate::{
     games,
     input::{Start, bad},
+    note,
     options::{self, Common},
     players, show,
 };
@@ -62,7 +63,12 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     let (players, _) = players::ready(&[args.a.clone(), args.b.clone()], common)?;
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} games, {eta} left")?;
     let bar = ProgressBar::new(terms.games() as u64).with_style(style);
-    let played = terms.play([&players[0], &players[1]], &|| bar.inc(1));
+    let played = terms.play([&players[0], &players[1]], &|game| {
+        if !game.termination.is_empty() {
+            bar.suspend(|| note(&game.termination));
+        }
+        bar.inc(1);
+    });
     bar.finish_and_clear();
     let (games, score) = played?;
     let saved = args.save.as_deref().map_or(Ok(()), |path| games::write(path, &games));
@@ -72,10 +78,13 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         line["players"] = json!([a, b]);
         show(line)?;
     } else {
-        let Score { games, wins, draws, losses, mean_margin, elo, elo_low, elo_high, .. } = score;
+        let Score { games, wins, draws, losses, forfeits, mean_margin, elo, elo_low, elo_high, .. } = score;
+        let forfeited = if forfeits > 0 { format!(", {forfeits} forfeited") } else { String::new() };
+        let margin =
+            if forfeits < games { format!("mean margin {mean_margin:+.2} seeds\n") } else { String::new() };
         show(format_args!(
-            "{a} against {b}, {games} games\nwins {wins}, draws {draws}, losses {losses} ({:.1}% of the points)\n\
-             mean margin {mean_margin:+.2} seeds\nElo {elo:+.0} (95% interval {elo_low:+.0} to {elo_high:+.0})",
+            "{a} against {b}, {games} games{forfeited}\nwins {wins}, draws {draws}, losses {losses} ({:.1}% of the points)\n\
+             {margin}Elo {elo:+.0} (95% interval {elo_low:+.0} to {elo_high:+.0})",
             100.0 * score.score
         ))?;
     }

@@ -38,7 +38,9 @@ pub fn run(Args { network: name, out }: &Args, common: &Common) -> Result<()> {
             }
             #[cfg(feature = "train")]
             Some("npz") => {
-                let (samples, bytes) = mancala_train::samples_as_npz(name).map_err(crate::train::classify)?;
+                let rules = options::network(name, common.rules)?.rules();
+                let (samples, bytes) =
+                    mancala_train::samples_as_npz(name, rules).map_err(crate::train::classify)?;
                 (format!("{samples} samples"), bytes)
             }
             #[cfg(not(feature = "train"))]

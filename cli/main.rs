@@ -19,6 +19,7 @@ mod solve;
 mod thinking;
 #[cfg(feature = "train")]
 mod train;
+mod uci;
 
 use std::{io, process::ExitCode};
 
@@ -73,6 +74,9 @@ enum Command {
     /// Play two players against each other
     #[command(after_help = players::with_players("mancala match runs/quick,sims=200 alpha-beta,depth=6 --games 40"))]
     Match(contest::Args),
+    /// Speak the UCI dialect of Oware programs, on standard input and output
+    #[command(after_help = "Example: mancala uci --rules oware")]
+    Uci(uci::Args),
     /// Write a network as an ONNX model or at half its size, or a run's samples for Python
     #[command(after_help = "Example: mancala export runs/quick quick.onnx")]
     Export(export::Args),
@@ -100,6 +104,7 @@ fn main() -> ExitCode {
         Command::Review(args) => review::run(&args, &common),
         Command::Compare(args) => compare::run(&args, &common),
         Command::Match(args) => contest::run(&args, &common),
+        Command::Uci(args) => uci::run(args, common),
         Command::Completions { shell } => completions(shell),
         Command::Analyse(args) => analyse::run(&args, &common),
         Command::Solve(args) => solve::run(&args, &common),

@@ -16,7 +16,7 @@ use crate::{input::bad, note};
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Options of every command, where they apply")]
 pub struct Common {
-    /// kalah, kalah-empty-capture or avalanche [default: kalah]
+    /// kalah, kalah-empty-capture, avalanche or oware [default: kalah]
     #[arg(long, global = true)]
     pub rules: Option<Rules>,
     /// Seeds in each pit at the start, 3 to 6 [default: 4]
@@ -30,7 +30,7 @@ pub struct Common {
     pub device: DeviceChoice,
     /// Threads to use [default: one a core]
     #[arg(long, global = true, value_name = "N", value_parser = |text: &str| whole(text, 1, 1024))]
-    threads: Option<usize>,
+    pub threads: Option<usize>,
     /// The seed of all random choices
     #[arg(long, global = true, value_name = "N")]
     pub random_seed: Option<u64>,
@@ -46,6 +46,17 @@ impl Common {
 
     pub fn rules(&self) -> Rules {
         self.rules.unwrap_or_default()
+    }
+
+    /// Refuses a job that needs exact values, under rules that have none.
+    pub fn check_solvable(&self, job: &str) -> Result<()> {
+        let rules = self.rules();
+        let refuse = || {
+            bad(format!(
+                "{job} is not supported for {rules}, where the stores and repetition count; use analyse or match"
+            ))
+        };
+        rules.is_solvable().then_some(()).ok_or_else(refuse)
     }
 
     pub fn under(&self, rules: Rules) -> Self {

@@ -24,6 +24,7 @@ use crate::{
     options::{self, Common},
     solve::Solving,
     thinking::Thinking,
+    uci::Program,
 };
 
 const HELP: &str = "\
@@ -34,6 +35,8 @@ A player is a name, with settings after commas:
   level=N             a level of `play`, 1 to 8
   solver              perfect, at random among equals; memory, table-seeds
   alpha-beta,depth=N  counts the seeds won in the next N moves, up to 20
+  uci,command=LINE    another program; dir=FOLDER, time=SECONDS (1), depth=N,
+                      option=NAME=VALUE, patience=SECONDS (5)
   random";
 
 /// The end of a command's help.
@@ -77,6 +80,7 @@ enum Kind<N, S> {
     Solver(S),
     /// A depth of 0 sees nothing, and so plays at random.
     AlphaBeta(usize),
+    Program(Program),
 }
 
 struct Networked {
@@ -109,7 +113,11 @@ impl Named {
         let kind = match name.to_lowercase().replace(['-', '_', ' '], "").as_str() {
             "random" => settings::<NoSettings>(text, flags).map(|_| Kind::AlphaBeta(0))?,
             "alphabeta" => Kind::AlphaBeta(settings::<AlphaBetaSettings>(text, flags)?.depth),
-            "solver" => Kind::Solver(settings::<SolverSettings>(text, flags)?.solving),
+            "solver" => {
+                common.check_solvable("the solver")?;
+                Kind::Solver(settings::<SolverSettings>(text, flags)?.solving)
+            }
+            "uci" => Kind::Program(settings::<Program>(text, flags)?.checked()?),
             _ => {
                 if !flags
                     .iter()
@@ -145,11 +153,12 @@ fn settings<T: Parser>(player: &str, flags: Vec<String>) -> Result<T> {
 
 /// Checks every name first. Also returns the device, if a network runs.
 pub fn ready(names: &[String], common: &Common) -> Result<(Vec<Ready>, Option<Device>)> {
-    let named: Vec<Named> = names.iter().map(|name| Named::parse(name, common)).collect::<Result<_>>()?;
+    let checked: Vec<Named> = names.iter().map(|name| Named::parse(name, common)).collect::<Result<_>>()?;
     let (mut players, mut chosen) = (Vec::new(), None::<Device>);
-    for Named(name, kind) in named {
+    for Named(name, kind) in checked {
         let kind = match kind {
             Kind::AlphaBeta(depth) => Kind::AlphaBeta(depth),
+            Kind::Program(program) => Kind::Program(program),
             Kind::Solver(solving) => {
                 let (table, order) = (solving.table.open(common, true)?, solving.order(common.rules())?);
                 let solver = exact::solver(table, order, solving.memory, common.threads())?;
@@ -189,6 +198,7 @@ impl Entrant for Ready {
     fn seat(&self) -> Result<Box<dyn Player + '_>, BenchError> {
         Ok(match &self.1 {
             Kind::AlphaBeta(depth) => Box::new(Counting(*depth)),
+            Kind::Program(program) => Box::new(program.seat()),
             Kind::Solver(perfect) => Box::new(Consulting(perfect)),
             Kind::Network(player) => {
                 let Networked {

@@ -30,13 +30,13 @@ pub struct PerftArgs {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
-    let mut position = args.start.game(common)?.position();
+    let mut game = args.start.game(common)?;
     let line = |position: Position, event: &str| {
         let legal: Vec<Move> = position.moves().collect();
         let object = json!({ "position": position, "legal": legal, "final_score": position.final_score() });
         show(if common.json { object.to_string() } else { format!("{position:<40} {event}") })
     };
-    line(position, "The start.")?;
+    line(game.position(), "The start.")?;
     let text = args.moves.join(" ");
     for (index, word) in text
         .split(|c: char| c.is_whitespace() || ",;".contains(c))
@@ -45,12 +45,12 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     {
         let refuse = |error: &dyn std::error::Error| bad(format!("move {} of the list: {error}", index + 1));
         let mv: Move = word.parse().map_err(|error| refuse(&error))?;
-        let next = position.try_play(mv).map_err(|error| refuse(&error))?;
-        line(next, &board::explain(position, mv))?;
-        position = next;
+        let before = game.position();
+        game.try_play(mv).map_err(|error| refuse(&error))?;
+        line(game.position(), &board::explain(before, mv, game.position()))?;
     }
     if !common.json {
-        show(format_args!("\n{}", board::draw(position)))?;
+        show(format_args!("\n{}", board::draw(game.position())))?;
     }
     Ok(())
 }

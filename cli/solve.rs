@@ -62,6 +62,7 @@ impl Solving {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
+    common.check_solvable("solve")?;
     let (given, order, threads) =
         (args.positions.given(common)?, args.solving.order(common.rules())?, common.threads());
     let mut solver =

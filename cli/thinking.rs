@@ -35,7 +35,7 @@ pub struct SearchArgs {
     width: Option<usize>,
     /// The limit for a search's tree, cache and solver together, such as 512M or 2G
     #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = options::memory)]
-    memory: usize,
+    pub memory: usize,
     #[command(flatten)]
     table: TableArgs,
 }

@@ -23,12 +23,13 @@ use crate::{
     show,
 };
 
-const PRESETS: [(&str, &str); 6] = [
+const PRESETS: [(&str, &str); 7] = [
     ("quick", include_str!("../configs/quick.toml")),
     ("gpu", include_str!("../configs/gpu.toml")),
     ("gpu-conv", include_str!("../configs/gpu-conv.toml")),
     ("kalah-empty-capture", include_str!("../configs/kalah-empty-capture.toml")),
     ("avalanche", include_str!("../configs/avalanche.toml")),
+    ("oware", include_str!("../configs/oware.toml")),
     ("ordering", include_str!("../configs/ordering.toml")),
 ];
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
@@ -55,7 +56,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct ConfigArgs {
-    /// A TOML file, or a preset: quick, gpu, gpu-conv, kalah-empty-capture, avalanche or ordering
+    /// A TOML file, or a preset: quick, gpu, gpu-conv, kalah-empty-capture, avalanche, oware or ordering
     config: PathBuf,
     /// Change a key of the config, such as learner.batch=256
     #[arg(long, value_name = "KEY=VALUE")]

@@ -7,6 +7,9 @@ pub enum BenchError {
     /// A search or its evaluator failed.
     #[error(transparent)]
     Search(#[from] mancala_search::SearchError),
+    /// A player has failed, and so loses its game if it is in a match.
+    #[error("{0}")]
+    Forfeit(String),
     /// Anything else, in words for the user.
     #[error("{0}")]
     Failed(String),

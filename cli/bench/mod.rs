@@ -124,6 +124,7 @@ fn solve(
     common: &Common,
     on_row: OnRow,
 ) -> Result<Report> {
+    common.check_solvable("solve")?;
     let positions = positions
         .as_ref()
         .map(|path| input::read_file(path, |line| common.position(line)))

@@ -47,6 +47,9 @@ pub struct ChancesArgs {
 
 pub fn solved(name: &Path, rules: Rules) -> Result<Vec<Solved>> {
     match name.to_str().filter(|_| !name.is_file()) {
+        Some("tuning" | "held-out") if !rules.is_solvable() => {
+            Err(bad(format!("there are no solved positions for {rules}; use match, or name a file")))
+        }
         Some("tuning") => Ok(Solved::tuning_set(rules)),
         Some("held-out") => Ok(Solved::held_out_set(rules)),
         _ => input::read_file(name, |line| {

@@ -160,7 +160,7 @@ impl Sitting<'_> {
     fn play(&mut self, mv: Move) -> Result<()> {
         let before = self.game.position();
         self.game.try_play(mv).map_err(|error| input::bad(error.to_string()))?;
-        show(board::explain(before, mv))?;
+        show(board::explain(before, mv, self.game.position()))?;
         self.args.save.as_deref().map_or(Ok(()), |path| games::write(path, &[self.record()]))
     }
 

@@ -49,9 +49,9 @@ async fn info(State(workers): Pool) -> Json<Value> {
     let levels = Level::all().map(|level| json!({ "level": level.number(), "name": level.name() }));
     Json(json!({
         "version": env!("CARGO_PKG_VERSION"),
-        "rules": Value::from_iter(rules),
-        "seeds_per_pit": Value::from_iter((1..=8).filter(|&seeds| Position::start(seeds).is_ok())),
-        "levels": Value::from_iter(levels),
+        "rules": rules.collect::<Value>(),
+        "seeds_per_pit": (1..=8).filter(|&seeds| Position::start(seeds).is_ok()).collect::<Value>(),
+        "levels": levels.collect::<Value>(),
         "limits": {
             "body_bytes": MAX_BODY_BYTES,
             "seconds": MAX_SECONDS,
@@ -77,8 +77,8 @@ async fn replay(Question { game, .. }: Question) -> Json<Value> {
             "move": mv,
             "mover": position.mover(),
             "moves_again": next.mover() == position.mover() && next.final_score().is_none(),
-            "text": board::explain(position, mv),
-            "events": position.events(mv),
+            "text": board::explain(position, mv, *next),
+            "events": position.events(mv, *next),
         })
     });
     Json(json!({
@@ -86,8 +86,8 @@ async fn replay(Question { game, .. }: Question) -> Json<Value> {
         "from": game.positions()[0],
         "moves": game.moves(),
         "record": game.to_string(),
-        "positions": Value::from_iter(positions),
-        "steps": Value::from_iter(steps),
+        "positions": positions.collect::<Value>(),
+        "steps": steps.collect::<Value>(),
     }))
 }
 
@@ -101,7 +101,7 @@ async fn choose(State(workers): Pool, Question { game, level, budget }: Question
 
 async fn analyse(State(workers): Pool, Question { game, budget, .. }: Question) -> Answer<Analysis> {
     workers
-        .ask(game.rules(), budget.unwrap_or(A_MOVE), move |analyst, _| analyst.analyse(game.position()))
+        .ask(game.rules(), budget.unwrap_or(A_MOVE), move |analyst, _| analyst.analyse_game(&game))
         .await
         .map(Json)
 }

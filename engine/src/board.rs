@@ -1,6 +1,7 @@
 //! The twelve pits as the mover sees them.
 //!
-//! Each row is one `u64`: a byte a pit, a byte that is zero between moves, and a byte for the rules.
+//! Each row is one `u64`: a byte a pit, a byte that is zero between moves, and a byte with two bits
+//! for the rules and six for its store's lead.
 
 use std::{
     fmt,
@@ -9,14 +10,19 @@ use std::{
 
 use crate::{
     MAX_SEEDS, Move, Moves, PITS, Rules, SetupError,
-    hand::{Act, Hand, STORE},
+    circuit::STORE,
+    hand::{Act, Hand},
 };
 
 const ONES: u64 = 0x0101_0101_0101;
 const PIT_BYTES: u64 = ONES * 0xff;
 const RULES_SHIFT: u32 = 56;
+const LEAD_SHIFT: u32 = 58;
+/// A lead above this is a majority of any position's seeds.
+const HALF: u8 = MAX_SEEDS / 2;
 
-/// The pits from the mover's side of the table, and the rules. The best play from here depends on nothing else.
+/// The pits from the mover's side of the table, the rules, and the stores' lead if it counts under those.
+/// The best play from here depends on nothing else, but for a [`Past`](crate::Past) that can be repeated.
 ///
 /// The default board is empty.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -66,11 +72,34 @@ impl Board {
         Ok(Self { own: row(&pits[..PITS]), other: row(&pits[PITS..]) })
     }
 
-    /// The same pits under these rules.
+    /// The same pits under these rules, with no lead.
     #[inline]
     pub fn under(self, rules: Rules) -> Self {
         let [own, other] = self.packed_rows().map(|row| row | (rules as u64) << RULES_SHIFT);
         Self { own, other }
+    }
+
+    /// The same board with the mover's store this far ahead, if that counts under its rules.
+    #[inline]
+    pub fn with_lead(self, lead: i32) -> Self {
+        if !self.rules().ends_on_majority() {
+            return self;
+        }
+        let set = |row: u64, lead: i32| row << 6 >> 6 | (lead.clamp(0, 63) as u64) << LEAD_SHIFT;
+        Self { own: set(self.own, lead), other: set(self.other, lead.saturating_neg()) }
+    }
+
+    /// How far the mover's store is ahead of the other, and that one of the mover's. Both are 0 under rules
+    /// where it does not count.
+    #[doc(hidden)]
+    #[inline]
+    pub fn leads(self) -> [u8; 2] {
+        [self.own, self.other].map(|row| (row >> LEAD_SHIFT) as u8)
+    }
+
+    /// The same pits in a game that is over.
+    pub(crate) fn ended(self) -> Self {
+        Self { own: self.own | 63 << LEAD_SHIFT, ..self }
     }
 
     /// The rules that its moves follow.
@@ -98,13 +127,17 @@ impl Board {
     /// The seeds in all twelve pits.
     #[inline]
     pub fn seeds(self) -> u8 {
-        row_sum(self.own + self.other)
+        row_sum(self.own.wrapping_add(self.other))
     }
 
-    /// Whether the game is over, which it is once either row is empty.
+    /// Whether the game is over, which it is once there is no legal move.
     #[inline]
     pub fn is_over(self) -> bool {
-        self.own & PIT_BYTES == 0 || self.other & PIT_BYTES == 0
+        if self.rules().is_solvable() {
+            self.own & PIT_BYTES == 0 || self.other & PIT_BYTES == 0
+        } else {
+            self.moves().len() == 0
+        }
     }
 
     /// The margin to come of a finished game, where each side takes its own row.
@@ -116,13 +149,13 @@ impl Board {
     /// The legal moves; none if the game is over.
     #[inline]
     pub fn moves(self) -> Moves {
+        let rules = self.rules();
+        if !rules.is_solvable() && self.leads().iter().any(|&lead| lead > self.seeds().min(HALF)) {
+            return Moves(0);
+        }
         let filled = (self.own + ONES * 0x7f) >> 7 & ONES;
         // The product gathers the lowest bit of each byte into the top byte.
-        Moves(if self.other & PIT_BYTES == 0 {
-            0
-        } else {
-            (filled.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
-        })
+        rules.moves(self, Moves((filled.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8))
     }
 
     /// Makes a move, which must be one of [`Board::moves`].
@@ -135,10 +168,15 @@ impl Board {
     pub(crate) fn play_watched(self, mv: Move, watch: impl FnMut(Act)) -> Step {
         debug_assert!(self.moves().contains(mv), "{mv} is not legal in {self:?}");
         let mut hand = Hand { own: self.own, other: self.other, last: 0, watch };
-        hand.sow(mv.index());
-        self.rules().land(&mut hand);
-        let (own, other) = (hand.own & !(0xff << (8 * STORE)), hand.other);
+        self.rules().play(&mut hand, mv.index());
         let (gain, moves_again) = (hand.seeds(STORE), hand.last == STORE);
+        let [ahead, behind] = self.leads().map(i32::from);
+        let sown = Self { own: hand.own & !(0xff << (8 * STORE)), other: hand.other };
+        let Self { own, other } = if self.rules().ends_on_majority() {
+            sown.with_lead(ahead - behind + i32::from(gain))
+        } else {
+            sown
+        };
         let board = if moves_again { Self { own, other } } else { Self { own: other, other: own } };
         Step { board, gain, moves_again }
     }
@@ -160,6 +198,6 @@ fn row_sum(row: u64) -> u8 {
 
 impl fmt::Debug for Board {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Board({}, {:?})", self.rules(), self.pits())
+        write!(f, "Board({}, {:?}, {:?})", self.rules(), self.pits(), self.leads())
     }
 }

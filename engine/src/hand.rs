@@ -3,28 +3,7 @@
 //! Each row is one `u64` with a byte a pit, so that sowing is an addition from a table. No byte can
 //! carry into the next, because a board has at most 96 seeds.
 
-use crate::PITS;
-
-/// The cells that seeds fall in: the mover's pits, its store, and the opponent's pits.
-pub const CIRCUIT: usize = 2 * PITS + 1;
-pub const STORE: usize = PITS;
-
-/// What sowing `[cell][seeds]` adds to each row. Byte 6 of the mover's row stands for its store.
-static SOWN: [[[u64; 2]; 128]; CIRCUIT] = {
-    let mut table = [[[0; 2]; 128]; CIRCUIT];
-    let mut from = 0;
-    while from < CIRCUIT {
-        let mut seeds = 1;
-        while seeds < 128 {
-            let cell = (from + seeds) % CIRCUIT;
-            table[from][seeds] = table[from][seeds - 1];
-            table[from][seeds][cell / (PITS + 1)] += 1 << (8 * (cell % (PITS + 1)));
-            seeds += 1;
-        }
-        from += 1;
-    }
-    table
-};
+use crate::circuit::{Circuit, STORE};
 
 #[derive(Clone, Copy)]
 pub enum Act {
@@ -48,14 +27,14 @@ impl<W: FnMut(Act)> Hand<W> {
             & 0x7f
     }
 
-    /// Takes up a pit's seeds, and lets one fall in each cell after it.
+    /// Takes up a pit's seeds, and lets one fall in each cell of the circuit after it.
     #[inline]
-    pub fn sow(&mut self, cell: usize) {
+    pub fn sow(&mut self, circuit: Circuit, cell: usize) {
         let seeds = self.empty(cell);
         (self.watch)(Act::Sow { cell, seeds });
-        let [to_own, to_other] = SOWN[cell][usize::from(seeds)];
+        let [to_own, to_other] = circuit.sown(cell, seeds);
         (self.own, self.other) = (self.own + to_own, self.other + to_other);
-        self.last = (cell + usize::from(seeds)) % CIRCUIT;
+        self.last = circuit.cell(cell, seeds.into());
     }
 
     /// Moves a pit's seeds to the mover's store.

@@ -4,6 +4,7 @@
 //! that decides the rest of the game: the twelve pits as the mover sees them. Searches, tables and
 //! networks work on boards, and on the *margin to come*: the seeds that the mover will still gain,
 //! minus those that it will concede. Both know their [`Rules`], which are Kalah's until `under` sets others.
+//! Neither knows of a repetition, which ends a game of Oware; a [`Game`] does.
 //!
 //! ```
 //! use mancala_engine::{Position, Side};
@@ -16,10 +17,12 @@
 //! ```
 
 mod board;
+mod circuit;
 mod game;
 mod hand;
 mod moves;
 mod notation;
+mod past;
 mod perft;
 mod position;
 mod random;
@@ -32,6 +35,7 @@ pub use board::{Board, Step};
 pub use game::Game;
 pub use moves::{Move, Moves, ParseMoveError};
 pub use notation::ParsePositionError;
+pub use past::Past;
 pub use perft::perft;
 pub use position::{IllegalMove, Position, SetupError, Side};
 pub use record::ParseGameError;

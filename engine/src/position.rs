@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Board, MAX_SEEDS, Move, Moves, PITS, Rules};
+use crate::{Board, MAX_SEEDS, Move, Moves, PITS, Rules, Step};
 
 /// One of the two players. South moves first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
@@ -70,6 +70,16 @@ pub enum IllegalMove {
         /// The moves that it has.
         legal: Moves,
     },
+    /// The opponent has no seeds, and the move gives it none.
+    #[error("pit {pit} does not reach the empty row opposite; {mover} can play {legal}")]
+    Starving {
+        /// The move that was tried.
+        pit: Move,
+        /// Who tried it.
+        mover: Side,
+        /// The moves that it has.
+        legal: Moves,
+    },
 }
 
 /// Pits, stores and the side to move. In a finished game, the last seeds stay in their pits, and
@@ -99,7 +109,7 @@ impl Position {
 
     /// The same seeds under these rules. A position's text does not give them.
     pub fn under(self, rules: Rules) -> Self {
-        Self { board: self.board.under(rules), ..self }
+        Self { board: self.board.under(rules).with_lead(self.lead()), ..self }
     }
 
     /// The pits as the mover sees them.
@@ -141,8 +151,11 @@ impl Position {
     }
 
     /// Makes a move, which must be one of [`Position::moves`].
-    pub fn play(mut self, mv: Move) -> Self {
-        let step = self.board.play(mv);
+    pub fn play(self, mv: Move) -> Self {
+        self.after(self.board.play(mv))
+    }
+
+    pub(crate) fn after(mut self, step: Step) -> Self {
         self.stores[self.mover as usize] += step.gain;
         let mover = if step.moves_again { self.mover } else { self.mover.opponent() };
         Self { board: step.board, stores: self.stores, mover }
@@ -155,6 +168,8 @@ impl Position {
             Ok(self.play(mv))
         } else if self.board.is_over() {
             Err(IllegalMove::GameOver)
+        } else if self.board.pits()[mv.index()] > 0 {
+            Err(IllegalMove::Starving { pit: mv, mover: self.mover, legal })
         } else {
             Err(IllegalMove::EmptyPit { pit: mv, mover: self.mover, legal })
         }
@@ -162,8 +177,8 @@ impl Position {
 }
 
 impl From<Board> for Position {
-    /// South to move, with both stores empty.
+    /// South to move, with no more in the stores than the board's lead.
     fn from(board: Board) -> Self {
-        Self { board, stores: [0; 2], mover: Side::South }
+        Self { board, stores: board.leads(), mover: Side::South }
     }
 }

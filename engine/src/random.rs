@@ -5,7 +5,7 @@ use rand::{Rng, RngExt};
 use crate::{Board, MAX_SEEDS, Move, PITS};
 
 impl Board {
-    /// An unfinished board with this many seeds, which is clamped to between 2 and [`MAX_SEEDS`]. Half
+    /// An unfinished Kalah board with this many seeds, which is clamped to between 2 and [`MAX_SEEDS`]. Half
     /// of such boards are spread evenly, and half are lumpy, as boards become in play.
     #[expect(clippy::missing_panics_doc, reason = "the seeds are clamped to the limit")]
     pub fn random(seeds: u8, rng: &mut impl Rng) -> Self {

@@ -25,6 +25,9 @@ impl fmt::Display for Game {
         if let Some([south, north]) = self.position().final_score() {
             writeln!(f, "[Result \"{south}-{north}\"]")?;
         }
+        if !self.termination.is_empty() {
+            writeln!(f, "[Termination \"{}\"]", self.termination.replace(char::is_control, " "))?;
+        }
         let (mut line, mut round, mut last_mover) = (String::new(), 0, None);
         for (position, mv) in self.history() {
             if last_mover.replace(position.mover()) == Some(position.mover()) {
@@ -103,7 +106,8 @@ impl Reader {
         }
         let game = self.game(begins)?;
         let (mut rules, mut start) = (game.rules(), game.position());
-        let mut players = std::mem::take(&mut game.players);
+        let (mut players, mut termination) =
+            (std::mem::take(&mut game.players), std::mem::take(&mut game.termination));
         match name.as_str() {
             "version" => match value.trim().parse() {
                 Ok(VERSION) => {}
@@ -114,10 +118,11 @@ impl Reader {
             "from" => start = value.parse().map_err(|error| format!("bad position: {error}"))?,
             "south" => value.clone_into(&mut players[0]),
             "north" => value.clone_into(&mut players[1]),
+            "termination" => value.clone_into(&mut termination),
             _ => {}
         }
         *game = Game::new(start.under(rules));
-        game.players = players;
+        (game.players, game.termination) = (players, termination);
         self.tags.push(name);
         Ok(())
     }

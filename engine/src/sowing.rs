@@ -2,10 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{
-    Move, PITS, Position, Side,
-    hand::{Act, CIRCUIT},
-};
+use crate::{Move, PITS, Position, Side, hand::Act};
 
 /// Pits and stores, in sowing order: South's pits, its store, North's pits, its store.
 pub const CELLS: usize = 2 * (PITS + 1);
@@ -40,15 +37,18 @@ impl Position {
         })
     }
 
-    /// What a legal move does to [`Position::cells`].
-    pub fn events(self, mv: Move) -> Vec<Event> {
-        let (mover, next, mut events) = (self.mover(), self.play(mv), Vec::new());
+    /// What a legal move does to [`Position::cells`], to reach the game's next position.
+    pub fn events(self, mv: Move, next: Self) -> Vec<Event> {
+        let (mover, circuit, mut events) = (self.mover(), self.board().rules().circuit(), Vec::new());
         // A hand counts from the mover's first pit, and leaves out the opponent's store.
-        let place = |cell: usize| (store(mover) - PITS + cell % CIRCUIT) % CELLS;
+        let place = |cell: usize| (store(mover) - PITS + cell) % CELLS;
         self.board().play_watched(mv, |act| match act {
             Act::Sow { cell, seeds } => {
                 events.push(Event::Lift { cell: place(cell) });
-                events.extend((1..=usize::from(seeds)).map(|seed| Event::Drop { cell: place(cell + seed) }));
+                events.extend(
+                    (1..=usize::from(seeds))
+                        .map(|seed| Event::Drop { cell: place(circuit.cell(cell, seed)) }),
+                );
             }
             Act::Capture { cell } => events.push(Event::Capture { cell: place(cell), store: store(mover) }),
         });

@@ -19,6 +19,7 @@ fn games_come_back_from_their_text_alone_and_together() {
     let mut games: Vec<Game> = (0..300).map(|_| random_game(&mut rng)).collect();
     games[0].players = ["a \"b\" # [c]".into(), "runs/x,sims=8".into()];
     games[1].truncate(0);
+    games[1].termination = "North forfeits".into();
     for game in &games {
         assert_eq!(&game.to_string().parse::<Game>().unwrap(), game);
     }
@@ -64,9 +65,9 @@ fn a_bad_record_names_its_line_and_fault() {
 fn a_moves_events_lead_to_the_next_position() {
     let mut rng = SmallRng::seed_from_u64(2);
     for game in (0..300).map(|_| random_game(&mut rng)) {
-        for (position, mv) in game.history() {
+        for ((position, mv), &next) in game.history().zip(&game.positions()[1..]) {
             let (mut cells, mut hand) = (position.cells(), 0);
-            for event in position.events(mv) {
+            for event in position.events(mv, next) {
                 match event {
                     Event::Lift { cell } => hand += std::mem::take(&mut cells[cell]),
                     Event::Drop { cell } => (hand, cells[cell]) = (hand - 1, cells[cell] + 1),
@@ -76,7 +77,7 @@ fn a_moves_events_lead_to_the_next_position() {
                     }
                 }
             }
-            assert_eq!((cells, hand), (position.play(mv).cells(), 0), "{position} {mv}");
+            assert_eq!((cells, hand), (next.cells(), 0), "{position} {mv}");
         }
     }
 }

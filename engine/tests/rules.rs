@@ -2,7 +2,7 @@
 
 use std::iter::repeat;
 
-use mancala_engine::{Board, Move, Position, Rules, perft};
+use mancala_engine::{Board, Game, Move, Position, Rules, perft};
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use serde_json::{Value, json};
 
@@ -29,32 +29,69 @@ fn traces_agree() {
     let kalah = (Rules::Kalah, include_str!("../../testdata/kalah_traces.jsonl"));
     let empty_capture = (Rules::KalahEmptyCapture, include_str!("../../testdata/empty_capture_traces.jsonl"));
     let avalanche = (Rules::Avalanche, include_str!("../../testdata/avalanche_traces.jsonl"));
-    let games =
-        [kalah, empty_capture, avalanche].map(|(rules, text)| Vec::from_iter(repeat(rules).zip(lines(text))));
+    let oware = (Rules::Oware, include_str!("../../testdata/oware_traces.jsonl"));
+    let games = [kalah, empty_capture, avalanche, oware]
+        .map(|(rules, text)| repeat(rules).zip(lines(text)).collect::<Vec<_>>());
     assert!(games.iter().all(|games| games.len() == 200));
     for (rules, game) in games.concat() {
-        let mut now = Position::start(4).unwrap().under(rules);
+        let mut played = Game::new(Position::start(4).unwrap().under(rules));
         for (ply, mv) in moves(&game["moves"]).into_iter().enumerate() {
+            let now = played.position();
             assert_eq!(json!(now), game["positions"][ply]);
             assert_eq!(json!(now.moves().collect::<Vec<_>>()), game["legal"][ply]);
             assert_eq!(now.final_score(), None);
-            now = now.try_play(mv).unwrap();
+            played.try_play(mv).unwrap();
         }
-        assert_eq!(json!(now.final_score()), game["final_score"]);
+        assert_eq!(json!(played.position().final_score()), game["final_score"]);
     }
 }
 
 #[test]
 fn leaf_counts_agree() {
     let counts: Value = serde_json::from_str(include_str!("../../testdata/perft.json")).unwrap();
-    let start = Position::start(4).unwrap().board();
-    assert_eq!(json!((1..=11).map(|depth| perft(start, depth)).collect::<Vec<_>>()), counts["kalah"]);
+    for rules in [Rules::Kalah, Rules::Oware] {
+        let start = Position::start(4).unwrap().under(rules).board();
+        assert_eq!(
+            json!((1..=11).map(|depth| perft(start, depth)).collect::<Vec<_>>()),
+            counts[rules.to_string()]
+        );
+    }
+}
+
+#[test]
+fn a_repetition_ends_oware_and_an_undo_takes_that_back() {
+    let start = position(&json!("0,0,0,0,0,1/23/0,0,0,0,0,1/23 s")).under(Rules::Oware);
+    let mut game = Game::new(start);
+    for _ in 0..2 {
+        while let Some(mv) = game.position().moves().next() {
+            game.try_play(mv).unwrap();
+        }
+        assert_eq!((game.moves().len(), game.position().final_score()), (12, Some([24, 24])));
+        game.truncate(5);
+    }
+    assert_eq!([12, 13].map(|depth| perft(start.board(), depth)), [1, 0]);
+}
+
+#[test]
+fn a_majority_ends_oware_at_any_seed_count() {
+    for (text, score) in [
+        ("1,1,1,1,1,1/24/1,1,1,1,1,1/12 s", None),
+        ("1,1,1,1,1,1/25/1,1,1,1,1,1/11 n", Some([31, 17])),
+        ("1,1,1,1,1,1/5/1,1,1,1,1,1/19 n", Some([11, 25])),
+        ("4,4,4,4,4,4/48/4,4,4,4,4,4/0 s", None),
+        ("1,0,0,0,0,0/0/1,0,0,0,0,0/94 s", Some([1, 95])),
+    ] {
+        assert_eq!(position(&json!(text)).under(Rules::Oware).final_score(), score, "{text}");
+    }
 }
 
 #[test]
 fn cases_agree() {
     for case in lines(include_str!("../../testdata/cases.jsonl")) {
-        let end = moves(&case["moves"]).into_iter().fold(position(&case["position"]), Position::play);
+        let rules = case["rules"].as_str().unwrap().parse().unwrap();
+        let mut game = Game::new(position(&case["position"]).under(rules));
+        moves(&case["moves"]).into_iter().try_for_each(|mv| game.try_play(mv)).unwrap();
+        let end = game.position();
         if let Some(then) = case.get("then") {
             assert_eq!(end, position(then), "{case}");
         } else if let Some(score) = case.get("final_score") {
@@ -99,4 +136,7 @@ fn an_illegal_move_names_the_legal_ones() {
     let position: Position = "1,1,0,0,2,2/0/4,4,4,4,4,4/0 s".parse().unwrap();
     let error = position.try_play(Move::ALL[2]).unwrap_err();
     assert_eq!(error.to_string(), "pit 3 is empty; South can play 1, 2, 5 or 6");
+    let position: Position = "5,0,0,0,2,1/20/0,0,0,0,0,0/20 s".parse().unwrap();
+    let error = position.under(Rules::Oware).try_play(Move::ALL[0]).unwrap_err();
+    assert_eq!(error.to_string(), "pit 1 does not reach the empty row opposite; South can play 5 or 6");
 }

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use mancala_engine::{Board, Game, Move, PITS, Position, Rules, Step};
+use mancala_engine::{Board, Game, Move, PITS, Past, Position, Rules, Step};
 use mancala_search::{
     Batching, Budget, Evaluation, Evaluator, EvaluatorError, Search, SearchError, Settings, Stats,
 };
@@ -20,6 +20,8 @@ use crate::{Analysis, Device, Network, NetworkError, NetworkEvaluator, RuntimeEr
 const SOLVER_SHARE: f64 = 0.7;
 /// And the part for following up a solved position's main line.
 const LINE_SHARE: f64 = 0.1;
+/// A search that finds everything in its cache never calls the evaluator, so it is also asked to stop this often.
+const STOP_INTERVAL: Duration = Duration::from_millis(50);
 
 /// How an [`Analyst`] thinks. Start from [`AnalystSettings::new`] and change what you need.
 #[non_exhaustive]
@@ -74,11 +76,14 @@ struct Stoppable {
 impl Evaluator for Stoppable {
     fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
         boards.first().map_or(Ok(()), |board| NetworkError::check_rules(self.rules, board.rules()))?;
-        if self.stop.load(Ordering::Relaxed) {
-            Err("it was stopped".into())
-        } else {
-            self.network.evaluate(boards, evaluations)
-        }
+        self.check()?;
+        self.network.evaluate(boards, evaluations)
+    }
+}
+
+impl Stoppable {
+    fn check(&self) -> Result<(), EvaluatorError> {
+        if self.stop.load(Ordering::Relaxed) { Err("it was stopped".into()) } else { Ok(()) }
     }
 }
 
@@ -98,7 +103,7 @@ impl Analyst {
         (self.settings.search.table, self.settings.solver, self.search) = (Some(table), solver, None);
     }
 
-    /// From now on, an analysis ends with an error as soon as this flag is set.
+    /// From now on, an analysis ends with an error as soon as this flag is set. Its tree is kept.
     pub fn stop_on(&mut self, flag: Arc<AtomicBool>) {
         self.evaluator.stop = flag;
     }
@@ -118,9 +123,9 @@ impl Analyst {
         self.search = None;
     }
 
-    /// Spends the budget on a position.
+    /// Spends the budget on a position that has no past.
     pub fn analyse(&mut self, position: Position) -> Result<Analysis, SearchError> {
-        self.analyse_within(position, self.settings.budget)
+        self.analyse_within((position, &Past::default()), self.settings.budget)
     }
 
     /// Spends the budget on a game's last position, and reuses the tree of an earlier one.
@@ -130,27 +135,32 @@ impl Analyst {
         if let Some(search) = self.search.as_mut().filter(|search| Some(search.tree().board()) == root) {
             game.moves()[earlier..].iter().for_each(|&mv| search.advance(mv));
         }
-        self.analyse(game.position())
+        self.analyse_within((game.position(), game.past()), self.settings.budget)
     }
 
     /// Spends another budget than its own on a position.
     pub(crate) fn analyse_within(
         &mut self,
-        position: Position,
+        (position, past): (Position, &Past),
         budget: Budget,
     ) -> Result<Analysis, SearchError> {
         let board = position.board();
-        let kept = self.search.take().filter(|search| search.tree().board() == board);
+        let kept = self
+            .search
+            .take()
+            .filter(|search| search.tree().board() == board && search.tree().past() == past);
         let mut search = kept.unwrap_or_else(|| {
             let mut settings = self.settings.search.clone();
             settings.table.take_if(|_| budget == Budget::Simulations(0));
-            Search::new(board, settings)
+            Search::new(board, settings).after(past.clone())
         });
         let started = Instant::now();
-        let (stats, is_solved) = match budget {
-            Budget::Time(time) => self.think_for(&mut search, time)?,
-            budget => (search.run(&mut self.evaluator, budget)?, false),
+        let thought = match budget {
+            Budget::Time(time) => self.think_for(&mut search, time),
+            budget => search.run(&mut self.evaluator, budget).map(|stats| (stats, false)),
         };
+        let search = self.search.insert(search);
+        let (stats, is_solved) = thought?;
         let mut line = search.tree().principal_variation();
         if let (true, Some(solver), Budget::Time(time)) = (is_solved, &mut self.settings.solver, budget) {
             // A proof ends the search early, so the tree's own line is short and unsure.
@@ -165,7 +175,6 @@ impl Analyst {
             extend(board, &mut line, |board| best_by_table(board, table));
         }
         let analysis = Analysis::new(position, search.tree(), line, stats, &mut self.evaluator.network);
-        self.search = Some(search);
         analysis.map_err(|error| SearchError::Evaluator(error.into()))
     }
 
@@ -203,10 +212,17 @@ impl Analyst {
                 is_solved |= solution.finished;
             }
         }
-        Ok((
-            search.run(&mut self.evaluator, Budget::Time(time.saturating_sub(started.elapsed())))?,
-            is_solved,
-        ))
+        let mut simulations = 0;
+        loop {
+            self.evaluator.check().map_err(SearchError::Evaluator)?;
+            let left = time.saturating_sub(started.elapsed());
+            let mut stats = search.run(&mut self.evaluator, Budget::Time(left.min(STOP_INTERVAL)))?;
+            simulations += stats.simulations;
+            if left <= STOP_INTERVAL || stats.simulations == 0 || stats.out_of_memory {
+                stats.simulations = simulations;
+                return Ok((stats, is_solved));
+            }
+        }
     }
 }
 

@@ -6,9 +6,10 @@
 
 use std::{fmt, ops::Range};
 
+use mancala_engine::Rules;
 use serde::{Deserialize, Serialize};
 
-use crate::encoding::{CELLS, FEATURES, OUTPUTS, PIT_CELLS};
+use crate::encoding::{self, CELLS, FEATURES, OUTPUTS, PIT_CELLS};
 
 /// The kind of layer in the stem and the blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +36,8 @@ pub struct Architecture {
     trunk: Trunk,
     blocks: usize,
     width: usize,
+    /// They decide the input.
+    rules: Rules,
 }
 
 /// A depth or width outside the limits.
@@ -58,7 +61,7 @@ impl Architecture {
         if !(8..=512).contains(&width) || !width.is_multiple_of(8) {
             return Err(ArchitectureError::Width(width));
         }
-        Ok(Self { trunk, blocks, width })
+        Ok(Self { trunk, blocks, width, rules: Rules::default() })
     }
 
     /// The kind of layer.
@@ -94,7 +97,7 @@ impl Architecture {
     }
 
     pub fn stem(self) -> Part {
-        let inputs = self.either(PIT_CELLS, 9) * FEATURES;
+        let inputs = self.either(self.filled_cells(), 9) * FEATURES;
         Part { start: self.layers().range().end, count: 1, inputs, outputs: self.width }
     }
 
@@ -109,7 +112,24 @@ impl Architecture {
 
     /// How many of a board's cells the stem reads.
     pub fn cells(self) -> usize {
-        self.either(PIT_CELLS, CELLS)
+        self.either(self.filled_cells(), CELLS)
+    }
+
+    /// How many of those have features.
+    pub fn filled_cells(self) -> usize {
+        if self.rules.ends_on_majority() { CELLS } else { PIT_CELLS }
+    }
+
+    pub fn under(self, rules: Rules) -> Self {
+        Self { rules, ..self }
+    }
+
+    pub fn rules(self) -> Rules {
+        self.rules
+    }
+
+    pub fn feature_table(self) -> &'static [[f32; FEATURES]] {
+        encoding::feature_table(self.rules)
     }
 
     pub fn either<T>(self, dense: T, conv: T) -> T {

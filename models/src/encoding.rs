@@ -1,12 +1,12 @@
 //! What a network reads and what its outputs mean. Shared with the trainer; not a stable interface.
 //!
 //! The board is 7 columns of 2 cells. Column `c` holds the mover's pit `c` and the pit opposite. The last
-//! column stands for the stores, which a Kalah network does not see. A cell's features depend only on its
-//! pit and seed count, so encoding is a look-up in [`feature_table`].
+//! column stands for the stores: each counts its lead, under rules where that matters. A cell's features
+//! depend only on its place and count, so encoding is a look-up in [`feature_table`].
 
-use std::sync::LazyLock;
+use std::{num::NonZeroUsize, sync::LazyLock};
 
-use mancala_engine::{MAX_SEEDS, PITS};
+use mancala_engine::{Board, MAX_SEEDS, PITS, Rules};
 
 /// Names this encoding in network files.
 pub const VERSION: u32 = 1;
@@ -30,30 +30,42 @@ pub const MASKED: f32 = -30_000.0;
 pub const PIT_OF_CELL: [usize; PIT_CELLS] = [0, 11, 1, 10, 2, 9, 3, 8, 4, 7, 5, 6];
 
 const LARGEST_ONE_HOT: usize = 16;
-const LANDING_PLACES: usize = 2 * PITS + 1;
 
 /// Each cell's row in [`feature_table`].
 #[inline]
-pub fn cell_rows(pits: [u8; PIT_CELLS]) -> [i32; CELLS] {
-    let row = |cell: usize| cell * COUNTS + PIT_OF_CELL.get(cell).map_or(0, |&pit| usize::from(pits[pit]));
-    std::array::from_fn(|cell| row(cell) as i32)
+pub fn cell_rows(board: Board) -> [i32; CELLS] {
+    let (pits, leads) = (board.pits(), board.leads());
+    let count = |cell: usize| PIT_OF_CELL.get(cell).map_or_else(|| leads[cell % 2], |&pit| pits[pit]);
+    std::array::from_fn(|cell| (cell * COUNTS + usize::from(count(cell))) as i32)
 }
 
-/// The features of each cell at each seed count: the count one-hot up to 16, where the last seed would
-/// land as its owner counts, the count in eighths, and whether the pit is the mover's.
-pub fn feature_table() -> &'static [[f32; FEATURES]] {
-    static TABLE: LazyLock<Vec<[f32; FEATURES]>> = LazyLock::new(|| {
-        let mut table = vec![[0.0; FEATURES]; CELLS * COUNTS];
-        for (row, features) in table[..PIT_CELLS * COUNTS].iter_mut().enumerate() {
-            let (pit, seeds) = (PIT_OF_CELL[row / COUNTS], row % COUNTS);
-            features[seeds.min(LARGEST_ONE_HOT)] = 1.0;
-            features[LARGEST_ONE_HOT + 1 + (pit % PITS + seeds) % LANDING_PLACES] = f32::from(seeds > 0);
-            features[FEATURES - 2] = seeds as f32 / 8.0;
+/// The features of each cell at each count. A pit has its seeds one-hot up to 16, where the last one would
+/// land as its owner counts, its seeds in eighths, and whether it is the mover's. A store has its lead
+/// one-hot up to 29 and in eighths, or nothing.
+pub fn feature_table(rules: Rules) -> &'static [[f32; FEATURES]] {
+    static TABLES: LazyLock<Vec<Vec<[f32; FEATURES]>>> = LazyLock::new(|| {
+        let table =
+            |&rules| (0..CELLS * COUNTS).map(|row| features(rules, row / COUNTS, row % COUNTS)).collect();
+        Rules::ALL.iter().map(table).collect()
+    });
+    &TABLES[rules as usize]
+}
+
+fn features(rules: Rules, cell: usize, count: usize) -> [f32; FEATURES] {
+    let mut features = [0.0; FEATURES];
+    match PIT_OF_CELL.get(cell) {
+        Some(&pit) => {
+            features[count.min(LARGEST_ONE_HOT)] = 1.0;
+            if let Some(seeds) = NonZeroUsize::new(count) {
+                features[LARGEST_ONE_HOT + 1 + rules.landing(pit, seeds)] = 1.0;
+            }
             features[FEATURES - 1] = f32::from(pit < PITS);
         }
-        table
-    });
-    &TABLE
+        None if rules.ends_on_majority() => features[count.min(FEATURES - 3)] = 1.0,
+        None => return features,
+    }
+    features[FEATURES - 2] = count as f32 / 8.0;
+    features
 }
 
 /// The margin that a bin stands for, on a board with this many seeds.

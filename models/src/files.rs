@@ -32,7 +32,6 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// The contents of a safetensors file. The same tensors and metadata always give the same bytes.
-#[expect(clippy::missing_panics_doc, reason = "the library has just written this small header")]
 pub fn safetensors_bytes<'a>(
     tensors: impl IntoIterator<Item = (&'a str, TensorView<'a>)>,
     metadata: impl IntoIterator<Item = (&'a str, String)>,

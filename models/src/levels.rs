@@ -27,8 +27,8 @@ const LEVELS: [(&str, Sight, f32); 8] = [
     ("Easy", Sight::Moves(2), 1.8),
     ("Casual", Sight::Moves(2), 0.5),
     ("Steady", Sight::Moves(5), 0.6),
-    ("Skilled", Sight::Network, 2.2),
-    ("Strong", Sight::Network, 1.0),
+    ("Skilled", Sight::Network, 2.3),
+    ("Strong", Sight::Network, 1.35),
     ("Expert", Sight::Network, 0.2),
     ("Full strength", Sight::Full, 0.0),
 ];

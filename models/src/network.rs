@@ -8,7 +8,6 @@ use crate::{Architecture, NetworkError};
 /// A trained or untrained network, held in 32-bit floats.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Network {
-    pub(crate) rules: Rules,
     pub(crate) architecture: Architecture,
     pub(crate) weights: Vec<f32>,
 }
@@ -20,6 +19,7 @@ impl Network {
         let bytes: &[u8] = match rules {
             Rules::KalahEmptyCapture => include_bytes!("../networks/kalah-empty-capture.safetensors"),
             Rules::Avalanche => include_bytes!("../networks/avalanche.safetensors"),
+            Rules::Oware => include_bytes!("../networks/oware.safetensors"),
             _ => include_bytes!("../networks/kalah.safetensors"),
         };
         Self::from_bytes(bytes).expect("the built-in network is whole")
@@ -27,6 +27,7 @@ impl Network {
 
     /// An untrained network. Its layers keep the size of their inputs, and its outputs start near zero.
     pub fn random(rules: Rules, architecture: Architecture, rng: &mut impl Rng) -> Self {
+        let architecture = architecture.under(rules);
         let mut weights = vec![0.0; architecture.weights()];
         // About one input feature in ten is set, which the stem's gain makes up for.
         for (part, gain) in
@@ -35,12 +36,12 @@ impl Network {
             let limit = (3.0 * gain / part.inputs as f32).sqrt();
             weights[part.range()].fill_with(|| rng.random_range(-limit..limit));
         }
-        Self { rules, architecture, weights }
+        Self { architecture, weights }
     }
 
     /// The rules that it was trained for.
     pub fn rules(&self) -> Rules {
-        self.rules
+        self.architecture.rules()
     }
 
     /// Its shape.
@@ -49,16 +50,12 @@ impl Network {
     }
 
     #[doc(hidden)]
-    pub fn from_weights(
-        rules: Rules,
-        architecture: Architecture,
-        weights: Vec<f32>,
-    ) -> Result<Self, NetworkError> {
+    pub fn from_weights(architecture: Architecture, weights: Vec<f32>) -> Result<Self, NetworkError> {
         assert_eq!(weights.len(), architecture.weights());
         if !weights.iter().fold(true, |finite, weight| finite & weight.is_finite()) {
             return Err(NetworkError::Damaged("some weights are NaN or infinite".into()));
         }
-        Ok(Self { rules, architecture, weights })
+        Ok(Self { architecture, weights })
     }
 
     #[doc(hidden)]

@@ -58,7 +58,7 @@ impl Network {
             _ if name.is_dir() => Self::load(&name.join("network.safetensors"))?,
             _ => Self::load(name)?,
         };
-        rules.map_or(Ok(()), |rules| NetworkError::check_rules(network.rules, rules)).map(|()| network)
+        rules.map_or(Ok(()), |rules| NetworkError::check_rules(network.rules(), rules)).map(|()| network)
     }
 
     /// Reads a network file.
@@ -101,7 +101,7 @@ impl Network {
                 other => return Err(damaged(format!("tensor {name:?} holds {other}, not F32 or F16"))),
             }
         }
-        Self::from_weights(field(&metadata, "rules")?, architecture, weights)
+        Self::from_weights(architecture, weights)
     }
 
     /// The contents of a network file with 32-bit weights.
@@ -120,7 +120,7 @@ impl Network {
             ("format", FORMAT.to_owned()),
             ("version", VERSION.to_string()),
             ("encoding", encoding::VERSION.to_string()),
-            ("rules", self.rules.to_string()),
+            ("rules", self.rules().to_string()),
             ("trunk", self.architecture.trunk().to_string()),
             ("blocks", self.architecture.blocks().to_string()),
             ("width", self.architecture.width().to_string()),
@@ -164,7 +164,8 @@ fn architecture(metadata: &HashMap<String, String>) -> Result<Architecture, Netw
     let name: String = field(metadata, "trunk")?;
     let trunk = [Trunk::Dense, Trunk::Conv].into_iter().find(|trunk| trunk.to_string() == name);
     let trunk = trunk.ok_or_else(|| damaged(format!("its trunk is {name:?}")))?;
-    Architecture::new(trunk, field(metadata, "blocks")?, field(metadata, "width")?).map_err(damaged)
+    let architecture = Architecture::new(trunk, field(metadata, "blocks")?, field(metadata, "width")?);
+    Ok(architecture.map_err(damaged)?.under(field(metadata, "rules")?))
 }
 
 fn field<T: FromStr>(metadata: &HashMap<String, String>, key: &str) -> Result<T, NetworkError> {

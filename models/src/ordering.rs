@@ -36,7 +36,7 @@ impl OrderingNetwork {
             return None;
         }
         let stem: &[Row] = network.stem().as_chunks().0;
-        let cells = encoding::feature_table()[..PIT_CELLS * COUNTS].iter().enumerate();
+        let cells = architecture.feature_table()[..PIT_CELLS * COUNTS].iter().enumerate();
         let stem = cells.map(|(row, features)| times(features, &stem[row / COUNTS * FEATURES..])).collect();
         let layer = |layer| {
             let weights = network.scaled_layer(layer);
@@ -50,7 +50,7 @@ impl OrderingNetwork {
 impl MoveOrder for OrderingNetwork {
     fn guess(&self, board: Board) -> Guess {
         let mut stream = [0.0; WIDTH];
-        for &row in &encoding::cell_rows(board.pits())[..PIT_CELLS] {
+        for &row in &encoding::cell_rows(board)[..PIT_CELLS] {
             add(&mut stream, &self.stem[row as usize]);
         }
         for [first, second] in self.layers.as_chunks().0 {

@@ -54,7 +54,9 @@ impl Review {
     /// so that the time saved on endings goes to the opening, and their proofs with it.
     pub fn new(analyst: &mut Analyst, game: &Game, most_time: Option<Duration>) -> Result<Self, SearchError> {
         let (started, mut judged) = (Instant::now(), Vec::new());
-        for (earlier, &position) in game.positions().iter().enumerate().rev() {
+        let mut so_far = game.clone();
+        for earlier in (0..game.positions().len()).rev() {
+            so_far.truncate(earlier);
             let budget = match (analyst.budget(), most_time) {
                 (Budget::Time(time), Some(most)) => {
                     Budget::Time(time.min(most.saturating_sub(started.elapsed()) / (earlier as u32 + 1)))
@@ -62,7 +64,7 @@ impl Review {
                 (Budget::Simulations(simulations), _) => Budget::Simulations(simulations.max(1)),
                 (budget, _) => budget,
             };
-            judged.push(judge(analyst, position, budget)?);
+            judged.push(judge(analyst, &so_far, budget)?);
         }
         judged.reverse();
         let verdicts = game.history().zip(judged.windows(2)).zip(1..);
@@ -72,15 +74,17 @@ impl Review {
     }
 }
 
-fn judge(analyst: &mut Analyst, position: Position, budget: Budget) -> Result<Judged, SearchError> {
+fn judge(analyst: &mut Analyst, game: &Game, budget: Budget) -> Result<Judged, SearchError> {
+    let (position, past) = (game.position(), game.past());
     if let Some([south, north]) = position.final_score() {
         return Ok(Judged { best: None, margin: f32::from(south) - f32::from(north), proven: true });
     }
     analyst.forget();
-    let mut analysis = analyst.analyse_within(position, budget)?;
+    let mut analysis = analyst.analyse_within((position, past), budget)?;
     // Every move is tried once, however short the budget.
     if analysis.moves.iter().any(|judged| judged.visits == 0) {
-        analysis = analyst.analyse_within(position, Budget::Simulations(position.moves().len() as u32))?;
+        analysis =
+            analyst.analyse_within((position, past), Budget::Simulations(position.moves().len() as u32))?;
     }
     let best = analysis.best_move();
     Ok(Judged {

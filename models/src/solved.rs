@@ -24,7 +24,8 @@ pub struct Quality {
 
 #[doc(hidden)]
 impl Solved {
-    /// The set that training draws its curve on, and that recipes are compared on.
+    /// The set that training draws its curve on, and that recipes are compared on. Rules that are not solvable
+    /// have empty sets.
     pub fn tuning_set(rules: Rules) -> Vec<Self> {
         Self::sets(rules)[0].lines().flat_map(str::parse).map(|solved: Self| solved.under(rules)).collect()
     }
@@ -46,7 +47,8 @@ impl Solved {
         match rules {
             Rules::KalahEmptyCapture => sets!("kalah-empty-capture"),
             Rules::Avalanche => sets!("avalanche"),
-            _ => sets!("kalah"),
+            Rules::Kalah => sets!("kalah"),
+            _ => [""; 2],
         }
     }
 
@@ -111,7 +113,7 @@ mod tests {
 
     #[test]
     fn the_sets_are_whole_distinct_critical_and_right() {
-        for &rules in Rules::ALL {
+        for &rules in Rules::ALL.iter().filter(|rules| rules.is_solvable()) {
             check_sets(rules, if rules == Rules::Kalah { 10_000 } else { 2000 });
         }
     }

@@ -20,7 +20,7 @@ fn network(trunk: Trunk, width: usize, rng: &mut SmallRng) -> Network {
         .iter()
         .map(|weight| 1.8 * weight)
         .collect();
-    Network::from_weights(Rules::Kalah, architecture, weights).unwrap()
+    Network::from_weights(architecture, weights).unwrap()
 }
 
 fn boards(count: usize, rng: &mut SmallRng) -> Vec<Board> {
@@ -107,8 +107,13 @@ fn exact_batching_builds_the_sequential_tree_on_cuda() {
 
 #[test]
 fn the_native_pass_agrees_with_onnx_runtime() {
-    let (mut rng, shipped) = (SmallRng::seed_from_u64(3), Network::shipped(Rules::Kalah));
-    let boards = boards(200, &mut rng);
+    Rules::ALL.iter().copied().for_each(check_native_pass);
+}
+
+fn check_native_pass(rules: Rules) {
+    let (mut rng, shipped) = (SmallRng::seed_from_u64(3), Network::shipped(rules));
+    let boards =
+        boards(200, &mut rng).iter().map(|board| board.under(rules).with_lead(-2)).collect::<Vec<_>>();
     let [(ours, our_bins), (theirs, their_bins)] =
         [Device::native(), device(DeviceChoice::Cpu)].map(|device| {
             let mut evaluator = NetworkEvaluator::new(&shipped, &device, 33, 1).unwrap();

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use mancala_engine::{Board, Move, PITS};
+use mancala_engine::{Board, Move, PITS, Past};
 use mancala_solver::Bounds;
 
 use crate::{
@@ -40,6 +40,12 @@ impl Search {
             // Even the smallest tree has room to try every move once.
             max_nodes: ((settings.memory - cache_bytes) / NODE_BYTES).max(PITS + 1),
         }
+    }
+
+    /// Says what came before its board, so that it sees repetitions. It drops the tree.
+    pub fn after(mut self, past: Past) -> Self {
+        self.tree.recall(past);
+        self
     }
 
     /// The tree so far.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mancala_engine::{Board, Move, PITS};
+use mancala_engine::{Board, Move, PITS, Past};
 use mancala_solver::{Bounds, Table};
 
 use crate::{
@@ -32,6 +32,7 @@ pub(crate) enum Leaf {
 /// [`Tree::apply`] takes the answer.
 pub struct Tree {
     board: Board,
+    past: Past,
     pub(crate) arena: Arena,
     /// The moves of the latest descent, from the root.
     pub(crate) path: Vec<Edge>,
@@ -43,7 +44,15 @@ pub struct Tree {
 impl Tree {
     /// An empty tree for this board.
     pub fn new(board: Board, params: Params, table: Option<Arc<Table>>) -> Self {
-        Self { board, arena: Arena::default(), path: Vec::new(), params, table, gathered: None }
+        Self {
+            board,
+            past: Past::default(),
+            arena: Arena::default(),
+            path: Vec::new(),
+            params,
+            table,
+            gathered: None,
+        }
     }
 
     /// The board at the root.
@@ -51,15 +60,26 @@ impl Tree {
         self.board
     }
 
-    /// Starts again from another board, keeping the allocations.
+    /// What came before that board.
+    pub fn past(&self) -> &Past {
+        &self.past
+    }
+
+    /// Starts again from the same board, as one that follows this past.
+    pub(crate) fn recall(&mut self, past: Past) {
+        self.reset(self.board);
+        self.past = past;
+    }
+
+    /// Starts again from another board with no past, keeping the allocations.
     pub fn reset(&mut self, board: Board) {
         self.arena.nodes.clear();
-        (self.board, self.gathered) = (board, None);
+        (self.board, self.past, self.gathered) = (board, Past::default(), None);
     }
 
     /// Makes a legal move at the root, and keeps what is known below it.
     pub fn advance(&mut self, mv: Move) {
-        let board = self.board.play(mv).board;
+        let board = self.past.play(self.board, mv).board;
         match self.root().map_or(0, |root| root.children[mv.index()]) {
             0 => self.arena.nodes.clear(),
             child => self.arena.keep_subtree(child),
@@ -137,7 +157,12 @@ impl Tree {
     /// Adds a node at the end of `path`, and backs up its proofs and value.
     #[inline]
     pub(crate) fn expand(&mut self, board: Board, evaluation: &Checked) {
-        let node = Node::new(board, evaluation, &self.params, |next| self.known_margin(next));
+        // No node is shared between lines, so a repetition is a proof like any other end of the game.
+        let line =
+            || std::iter::once(board).chain(self.path.iter().rev().map(|edge| self.arena[edge.node].board));
+        let node = Node::new(board, evaluation, &self.params, |next| {
+            self.known_margin(self.past.judge(next, line()))
+        });
         let (lower, upper) = node.bounds();
         let id = self.arena.push(node);
         if let Some(&Edge { node, pit }) = self.path.last() {

@@ -5,7 +5,7 @@ mod common;
 use std::sync::Arc;
 
 use common::{Noise, searched, settings};
-use mancala_engine::{Board, Move, Position, Rules};
+use mancala_engine::{Board, Game, Move, Position, Rules};
 use mancala_search::{
     Batching, Budget, Evaluation, Evaluator, EvaluatorError, NODE_BYTES, Search, SearchError, Settings,
 };
@@ -146,4 +146,36 @@ fn a_failure_comes_back_and_leaves_the_tree_usable() {
             }
         }
     }
+}
+
+/// Plays every line to its end.
+fn true_margin(game: &Game) -> i32 {
+    let board = game.position().board();
+    let value = |mv| {
+        let mut next = game.clone();
+        next.try_play(mv).unwrap();
+        board.play(mv).before(true_margin(&next))
+    };
+    board.final_margin().or_else(|| board.moves().map(value).max()).unwrap()
+}
+
+#[test]
+fn proofs_in_oware_follow_the_games_repetitions() {
+    let (mut rng, mut changed_by_the_past) = (SmallRng::seed_from_u64(5), 0);
+    for _ in 0..300 {
+        let mut game = Game::new(Board::random(2, &mut rng).under(Rules::Oware).into());
+        while let Some(mv) = game.position().board().random_move(&mut rng) {
+            let (board, truth) = (game.position().board(), true_margin(&game));
+            let mut search = Search::new(board, Settings::default()).after(game.past().clone());
+            search.run(&mut Noise, Budget::Simulations(2000)).unwrap();
+            let best =
+                search.tree().moves().find(|report| Some(report.mv) == search.tree().best_move()).unwrap();
+            assert!((best.bounds.lower..=best.bounds.upper).contains(&truth), "{game}");
+            let mut forgetful = Search::new(board, Settings::default());
+            forgetful.run(&mut Noise, Budget::Simulations(2000)).unwrap();
+            changed_by_the_past += usize::from(!forgetful.tree().is_same_as(search.tree()));
+            game.try_play(mv).unwrap();
+        }
+    }
+    assert!(changed_by_the_past > 10, "{changed_by_the_past}");
 }

@@ -44,6 +44,7 @@ impl Solver {
     ///
     /// Every thread calls `stop` several times a millisecond.
     /// `progress` is called on this thread whenever a move's bounds have narrowed.
+    /// Under rules that are not [solvable](Rules::is_solvable), nothing is searched.
     pub fn solve(
         &mut self,
         board: Board,
@@ -58,7 +59,7 @@ impl Solver {
         self.team.transpositions.age();
         let mut root = Root::new(&self.team, board, goal);
         let mut next = root.advance();
-        while let Some((mv, target)) = next.filter(|_| !stop()) {
+        while let Some((mv, target)) = next.filter(|_| board.rules().is_solvable() && !stop()) {
             let played = board.play(mv);
             let nodes = &mut root.solution.nodes;
             let Some(found) = self.team.settle(played.board, target_after(played, target), stop, nodes)

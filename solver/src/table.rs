@@ -43,8 +43,9 @@ impl Table {
     ///
     /// # Panics
     ///
-    /// If it does not fit in memory. [`Table::open`] returns an error instead.
+    /// If it does not fit in memory, or the rules are not solvable. [`Table::open`] returns an error instead.
     pub fn build(rules: Rules, seeds: u8) -> Self {
+        assert!(rules.is_solvable(), "{}", TableError::Rules(rules));
         let table =
             Self::check_memory(seeds.min(MAX_SEEDS)).and_then(|()| Self::compute(rules, seeds, &|_| {}));
         table.unwrap_or_else(|error| panic!("{error}"))
@@ -62,6 +63,9 @@ impl Table {
         threads: usize,
         progress: &(dyn Fn(TableEvent) + Sync),
     ) -> Result<Self, TableError> {
+        if !rules.is_solvable() {
+            return Err(TableError::Rules(rules));
+        }
         if seeds > MAX_SEEDS {
             return Err(TableError::Seeds(seeds));
         }

@@ -92,7 +92,7 @@ fn larger_boards_agree_with_a_table() {
 fn one_solver_serves_every_rule_set_in_turn() {
     let (mut rng, mut solvers, mut minimax) = (StdRng::seed_from_u64(6), solvers(7), Minimax::default());
     for board in (0..40).map(|_| Board::random(rng.random_range(2..=11), &mut rng)) {
-        for &rules in Rules::ALL {
+        for &rules in Rules::ALL.iter().filter(|rules| rules.is_solvable()) {
             check(&mut solvers, board.under(rules), |board| minimax.margin(board));
         }
     }

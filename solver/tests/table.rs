@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 #[test]
 fn small_boards_agree_with_minimax() {
-    for &rules in Rules::ALL {
+    for &rules in Rules::ALL.iter().filter(|rules| rules.is_solvable()) {
         let table = Table::build(rules, 11);
         let (mut rng, mut minimax) = (StdRng::seed_from_u64(1), Minimax::default());
         for _ in 0..5000 {

@@ -10,6 +10,7 @@ mod rule_sets;
 mod survival;
 #[cfg(feature = "train")]
 mod training;
+mod uci;
 
 use std::path::Path;
 
@@ -51,6 +52,14 @@ fn refused(command: &mut Command, status: i32, cause: &str) {
     let errors = String::from_utf8(command.assert().code(status).get_output().stderr.clone()).unwrap();
     let errors: Vec<&str> = errors.lines().skip_while(|line| !line.starts_with("error: ")).collect();
     assert!(errors.len() == 1 && errors[0].contains(cause), "{errors:?} should name {cause:?}");
+}
+
+/// A search rounds the priors, and so may break a near tie otherwise than the network does.
+#[cfg(feature = "train")]
+#[track_caller]
+fn assert_same_score(one: &Value, other: &Value) {
+    let [one, other] = [one, other].map(|line| line["outcome_kept"].as_f64().unwrap());
+    assert!((one - other).abs() < 0.002, "{one} {other}");
 }
 
 fn positions(solved: &[Value]) -> String {

@@ -52,7 +52,10 @@ fn strength_is_the_share_that_analyse_keeps() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("solved"), SOLVED).unwrap();
     let rows = json(mancala("bench strength sims=0 random --solved solved").current_dir(&folder));
-    assert_eq!(rows[0]["outcome_kept"], outcomes_kept(&mut mancala("analyse - --sims 0")));
+    assert_eq!(
+        rows[0]["missed"],
+        (300.0 * (1.0 - outcomes_kept(&mut mancala("analyse - --sims 0")))).round() as u64
+    );
     assert!((0.35..0.6).contains(&rows[1]["outcome_kept"].as_f64().unwrap()));
 }
 

@@ -53,3 +53,25 @@ fn games_and_networks_keep_their_rules() {
     refused(&mut run("analyse --model n.safetensors"), 2, "a network for the rules avalanche, not kalah");
     stdout(&mut run("analyse --model n.safetensors --rules avalanche --sims 0"));
 }
+
+#[test]
+fn oware_ends_on_a_repetition_and_has_no_solver() {
+    let lap = "replay 6 6 1 1 2 2 3 3 4 4 5 5 --rules oware --from 0,0,0,0,0,1/24/0,0,0,0,0,1/22s";
+    let lines = json(&mut mancala(lap));
+    assert_eq!((&lines[11]["final_score"], &lines[12]["final_score"]), (&().into(), &[25, 23].into()));
+    assert!(stdout(&mut mancala(lap)).contains("The position has come before"));
+    for command in ["solve", "bench solve", "match solver random"] {
+        refused(&mut mancala(&format!("{command} --rules oware")), 2, "not supported for oware");
+    }
+}
+
+#[test]
+fn owares_network_sees_the_stores_and_has_learned_the_game() {
+    let priors = |stores: [u8; 2]| {
+        let position = format!("1,4,0,2,5,0/{}/2,0,3,1,6,0/{}s", stores[0], stores[1]);
+        json(&mut mancala(&format!("analyse {position} --rules oware --sims 0")))[0]["moves"].take()
+    };
+    assert_ne!(priors([12, 12]), priors([23, 1]));
+    let result = json(&mut mancala("match sims=0 alpha-beta,depth=2 --rules oware --games 40")).remove(0);
+    assert!(result["score"].as_f64() > Some(0.8), "{result}");
+}

@@ -10,7 +10,7 @@ use std::{
 
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 
-use crate::{json, mancala, process, refused, stdout};
+use crate::{assert_same_score, json, mancala, process, refused, stdout};
 
 const STORED: &str = "testdata/version-1";
 const GO_ON: &str = "train config.toml --out . --threads 1";
@@ -47,7 +47,7 @@ fn version_1_of_every_format_opens() {
     let run = stored_run();
     let here = |arguments: &str| json(mancala(arguments).current_dir(&run)).remove(0);
     let before = here("compare .");
-    assert_eq!(here("bench strength .,sims=0")["outcome_kept"], before["outcome_kept"]);
+    assert_same_score(&here("bench strength .,sims=0"), &before);
     let exported =
         mancala("export . all.npz").current_dir(&run).assert().success().get_output().stderr.clone();
     assert!(String::from_utf8(exported).unwrap().contains(&format!("wrote {} samples", before["samples"])));
@@ -90,7 +90,7 @@ fn a_killed_run_goes_on_from_its_newest_checkpoint() {
         let mut command = process("train config.toml --out . --seconds 1e6 --set checkpoint_seconds=0.1");
         let mut child = command.current_dir(&run).stderr(Stdio::null()).spawn().unwrap();
         // Every third kill may fall within the start-up.
-        while kill % 3 > 0 && newest() == before && started.elapsed() < Duration::from_secs(120) {
+        while kill % 3 > 0 && newest() == before && started.elapsed() < Duration::from_mins(2) {
             assert_eq!(child.try_wait().unwrap(), None);
             thread::sleep(Duration::from_millis(5));
         }

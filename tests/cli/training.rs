@@ -1,6 +1,6 @@
 use std::fs;
 
-use crate::{json, mancala, outcomes_kept, parse, refused, stdout};
+use crate::{assert_same_score, json, mancala, outcomes_kept, parse, refused, stdout};
 
 const TINY: &str = "train quick --set network.width=32 --set network.blocks=1 --set learner.batch=256 --set selfplay.games=32";
 
@@ -55,7 +55,7 @@ fn one_thread_repeats_a_run_exactly_and_runs_can_be_compared() {
 
     let scores = parse(&String::from_utf8(read("a/scores.jsonl")).unwrap());
     let alone = &json(mancala("bench strength a,sims=0").current_dir(&folder))[0];
-    assert_eq!(scores[scores.len() - 1]["outcome_kept"], alone["outcome_kept"]);
+    assert_same_score(&scores[scores.len() - 1], alone);
     assert!(scores[0]["outcome_kept"].as_f64() < alone["outcome_kept"].as_f64());
     let report = String::from_utf8(read("a/report.html")).unwrap();
     assert!(report.matches("<svg").count() == 14 && report.contains("<td>learner.batch</td><td>256</td>"));

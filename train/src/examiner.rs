@@ -62,7 +62,8 @@ impl Examiner {
                 let boards = set.iter().map(|solved| solved.position().board());
                 let boards: Vec<Board> = boards.cycle().take(set.len().next_multiple_of(batch)).collect();
                 let mut evaluations = vec![Evaluation::default(); boards.len()];
-                evaluator.evaluate(&boards[..batch], &mut evaluations[..batch])?;
+                let warm = batch.min(boards.len());
+                evaluator.evaluate(&boards[..warm], &mut evaluations[..warm])?;
                 scored.send(Ok(None))?;
                 for (network, totals) in submitted {
                     evaluator.swap(&Prepared::new(&network, &device, batch))?;
@@ -91,8 +92,11 @@ impl Examiner {
         examiner.wait().map(|()| examiner)
     }
 
-    /// Has a network scored, which the run had when it reached these totals.
+    /// Has a network scored, which the run had when it reached these totals, if its rules have solved positions.
     pub fn submit(&self, network: Network, totals: Totals) -> Result<(), TrainError> {
+        if !network.rules().is_solvable() {
+            return Ok(());
+        }
         self.receive(MOST_PENDING - 1)?;
         self.pending.update(|pending| pending + 1);
         // If the thread has ended, the next result says why.

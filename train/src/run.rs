@@ -85,7 +85,7 @@ pub fn train(
 
     let mut rng = SmallRng::seed_from_u64(keys.random_seed ^ (totals.steps + 1).rotate_left(32));
     let mut learner = Learner::new(config, (state, totals.steps), device, run.threads, Engine::FASTEST)?;
-    let window = Arc::new(Window::new(keys, &shards::read(&run.folder)?));
+    let window = Arc::new(Window::new(keys, &shards::read(&run.folder, keys.rules)?));
     let (log, network) = (Arc::new(Log::open(&run.folder)?), learner.network()?);
     let examiner = Examiner::start(&network, device, log.clone(), run.stop.clone())?;
     let mut source =

@@ -69,11 +69,7 @@ impl RunFolder {
 
     /// Writes the new samples, the checkpoint and its network, and only then removes old checkpoints.
     pub fn save(&self, checkpoint: &Checkpoint, new_samples: &[Sample]) -> Result<(), TrainError> {
-        let network = Network::from_weights(
-            self.config.keys.rules,
-            self.config.architecture(),
-            checkpoint.state.average.clone(),
-        );
+        let network = Network::from_weights(self.config.architecture(), checkpoint.state.average.clone());
         let network = network.map_err(|_| TrainError::Diverged)?;
         shards::add(&self.path, new_samples, self.config.keys.replay.window)?;
         let name = format!("step-{:012}.safetensors", checkpoint.totals.steps);

@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, fs, io::Cursor, path::Path};
 
-use mancala_engine::{Board, PITS};
+use mancala_engine::{PITS, Rules};
 use ndarray::{Array1, Array2, arr0};
 use ndarray_npy::{NpzWriter, WriteNpzError};
 use safetensors::{Dtype, tensor::TensorView};
@@ -46,10 +46,10 @@ fn samples_in(path: &Path) -> std::io::Result<usize> {
 }
 
 /// Every sample in a run's folder, oldest first.
-pub fn read(run: &Path) -> Result<Vec<Sample>, TrainError> {
+pub fn read(run: &Path, rules: Rules) -> Result<Vec<Sample>, TrainError> {
     let mut samples = Vec::new();
     for (_, path) in container::numbered(&run.join("samples"), PREFIX)? {
-        let shard = from_bytes(&fs::read(&path).map_err(TrainError::file(&path))?);
+        let shard = from_bytes(&fs::read(&path).map_err(TrainError::file(&path))?, rules);
         samples.extend(shard.map_err(|cause| TrainError::BadInput(format!("{}: {cause}", path.display())))?);
     }
     Ok(samples)
@@ -61,20 +61,23 @@ fn to_bytes(samples: &[Sample]) -> Vec<u8> {
     FORMAT.to_bytes(vec![("samples", view)], Vec::new())
 }
 
-fn from_bytes(bytes: &[u8]) -> Result<Vec<Sample>, String> {
+fn from_bytes(bytes: &[u8], rules: Rules) -> Result<Vec<Sample>, String> {
     let damaged =
         |cause: &dyn Display| format!("it is damaged ({cause}); delete it to go on without its samples");
     let tensor = FORMAT.open(bytes, &damaged)?.0.tensor("samples").map_err(|error| damaged(&error))?;
     let samples: Vec<Sample> = bytemuck::pod_collect_to_vec(tensor.data());
     // The kernels index tables by these seed counts.
-    let is_playable = |sample: &Sample| Board::new(sample.pits).is_ok_and(|board| !board.is_over());
+    let is_playable = |sample: &Sample| {
+        let board = sample.board(rules);
+        !board.is_over() && Sample::pack(board) == sample.pits
+    };
     let is_whole = tensor.shape() == [samples.len(), size_of::<Sample>()] && samples.iter().all(is_playable);
     if is_whole { Ok(samples) } else { Err(damaged(&"it holds something other than samples")) }
 }
 
 /// The number of samples that a run's folder holds, and those samples as the contents of a `NumPy` archive.
-pub fn samples_as_npz(run: &Path) -> Result<(usize, Vec<u8>), TrainError> {
-    let samples = read(run)?;
+pub fn samples_as_npz(run: &Path, rules: Rules) -> Result<(usize, Vec<u8>), TrainError> {
+    let samples = read(run, rules)?;
     if samples.is_empty() {
         return Err(TrainError::BadInput(format!(
             "{} is not the folder of a run with samples",
@@ -84,7 +87,13 @@ pub fn samples_as_npz(run: &Path) -> Result<(usize, Vec<u8>), TrainError> {
     let write = || {
         let (mut npz, rows) = (NpzWriter::new(Cursor::new(Vec::new())), samples.len());
         npz.add_array("version", &arr0(NPZ_VERSION))?;
-        npz.add_array("pits", &Array2::from_shape_fn((rows, 2 * PITS), |(row, pit)| samples[row].pits[pit]))?;
+        npz.add_array(
+            "pits",
+            &Array2::from_shape_fn((rows, 2 * PITS), |(row, pit)| samples[row].unpack().0[pit]),
+        )?;
+        if rules.ends_on_majority() {
+            npz.add_array("lead", &Array1::from_shape_fn(rows, |row| samples[row].unpack().1 as i8))?;
+        }
         npz.add_array(
             "policy",
             &Array2::from_shape_fn((rows, PITS), |(row, pit)| samples[row].policy[pit].to_f32()),
@@ -105,14 +114,14 @@ mod tests {
     #[test]
     fn shards_keep_a_window_in_order_and_notice_damage() {
         let (run, mut rng) = (tempfile::tempdir().unwrap(), SmallRng::seed_from_u64(1));
-        let samples: Vec<Sample> = (0..50).map(|_| Sample::random(&mut rng)).collect();
+        let samples: Vec<Sample> = (0..50).map(|_| Sample::random(Rules::Kalah, &mut rng)).collect();
         for shard in samples.chunks(10) {
             add(run.path(), shard, 21).unwrap();
         }
-        assert_eq!(read(run.path()).unwrap(), samples[20..]);
+        assert_eq!(read(run.path(), Rules::Kalah).unwrap(), samples[20..]);
 
         let mut bytes = to_bytes(&samples);
         *bytes.last_mut().unwrap() ^= 1;
-        assert!(from_bytes(&bytes).unwrap_err().contains("checksum"));
+        assert!(from_bytes(&bytes, Rules::Kalah).unwrap_err().contains("checksum"));
     }
 }

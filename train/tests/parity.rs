@@ -2,7 +2,7 @@
 //!
 //! The ignored tests need a GPU: `cargo test --release --workspace on_cuda -- --ignored --test-threads=1`.
 
-use mancala_engine::{Board, Rules};
+use mancala_engine::Board;
 use mancala_models::{
     Device, DeviceChoice, Network, NetworkEvaluator,
     encoding::{self, OUTPUTS},
@@ -31,10 +31,12 @@ impl Case {
         let config = Config::parse(&text, &more.iter().map(ToString::to_string).collect::<Vec<_>>()).unwrap();
         let (architecture, mut rng) = (config.architecture(), SmallRng::seed_from_u64(7));
         // A new head gives outputs near zero, on which any two programs would agree.
-        let mut weights = Network::random(Rules::Kalah, architecture, &mut rng).weights().to_vec();
+        let mut weights = Network::random(config.keys.rules, architecture, &mut rng).weights().to_vec();
         weights[architecture.head().range()].iter_mut().for_each(|weight| *weight *= 8.0);
-        let network = Network::from_weights(Rules::Kalah, architecture, weights).unwrap();
-        let samples = (0..config.keys.learner.samples_per_step()).map(|_| Sample::random(&mut rng)).collect();
+        let network = Network::from_weights(architecture, weights).unwrap();
+        let samples = (0..config.keys.learner.samples_per_step())
+            .map(|_| Sample::random(config.keys.rules, &mut rng))
+            .collect();
         Self { config, network, samples }
     }
 
@@ -87,7 +89,8 @@ impl Case {
 
     /// The largest differences of prior and margin between Burn's logits and an evaluator's answers.
     fn against(&self, logits: &[f32], evaluator: &mut dyn Evaluator) -> (f32, f32) {
-        let boards: Vec<Board> = self.samples.iter().map(|sample| Board::new(sample.pits).unwrap()).collect();
+        let boards: Vec<Board> =
+            self.samples.iter().map(|sample| sample.board(self.config.keys.rules)).collect();
         let mut answers = vec![Evaluation::default(); boards.len()];
         evaluator.evaluate(&boards, &mut answers).unwrap();
         assert_eq!(logits.len(), boards.len() * OUTPUTS);
@@ -131,6 +134,8 @@ fn burn_and_onnx_runtime_agree_on_the_cpu() {
     for case in [
         Case::new("dense", 15, 256, 64, &[]),
         Case::new("conv", 3, 24, 64, &[]),
+        Case::new("dense", 2, 24, 64, &["rules=oware"]),
+        Case::new("conv", 2, 24, 64, &["rules=oware"]),
         Case::new("conv", 15, 256, 4, &["learner.optimizer=adamw"]),
     ] {
         let logits = case.stepped(&cpu(), 2, PLAIN).probe().unwrap().logits;
@@ -177,6 +182,8 @@ fn the_tuned_step_is_the_plain_one_in_fp32_on_cuda() {
         Case::new("dense", 2, 24, 37, &["learner.accumulation=3"]),
         Case::new("conv", 2, 24, 37, &["learner.accumulation=3"]),
         Case::new("dense", 3, 64, 256, &["learner.optimizer=adamw"]),
+        Case::new("dense", 2, 24, 64, &["rules=oware"]),
+        Case::new("conv", 2, 24, 64, &["rules=oware"]),
         Case::new("conv", 1, 8, 64, &["learner.optimizer=adamw", "learner.clip=1000"]),
     ];
     let all = cases.map(|case| case.distances(&device, 1, Engine { tuned: true, bf16: false }));

@@ -5,6 +5,13 @@ use serde::Serialize;
 /// Standard deviations that cover 95%.
 const Z: f64 = 1.96;
 
+/// How a game went for the first player.
+#[derive(Clone, Copy)]
+pub(super) enum Ending {
+    Margin(i32),
+    Forfeit { won: bool },
+}
+
 /// How the first player of a match did.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Score {
@@ -16,9 +23,11 @@ pub struct Score {
     pub draws: usize,
     /// Games lost.
     pub losses: usize,
+    /// Those of the games that either side forfeited.
+    pub forfeits: usize,
     /// The share of the points.
     pub score: f64,
-    /// The mean final margin, in seeds.
+    /// The mean final margin of the games that were played out, in seeds.
     pub mean_margin: f64,
     /// The Elo difference; infinite if one side took every point, and then null in JSON.
     pub elo: f64,
@@ -29,11 +38,23 @@ pub struct Score {
 }
 
 impl Score {
+    pub(super) fn of(endings: &[Ending], games_a_trial: usize) -> Self {
+        let (mut margins, mut played_out) = (Vec::new(), Vec::new());
+        for &ending in endings {
+            margins.push(match ending {
+                Ending::Margin(margin) => *played_out.push_mut(margin),
+                Ending::Forfeit { won } => 2 * i32::from(won) - 1,
+            });
+        }
+        let forfeits = margins.len() - played_out.len();
+        Self { forfeits, mean_margin: mean(&played_out), ..Self::new(&margins, games_a_trial) }
+    }
+
     /// From each game's margin. Games of one opening stand together, and count as one trial.
     ///
     /// The interval is Wilson's, for as many coin tosses as would have the trials' variance. Half a trial
     /// of each extreme is added to that variance, so that a few equal results do not look certain.
-    pub(super) fn new(margins: &[i32], games_a_trial: usize) -> Self {
+    fn new(margins: &[i32], games_a_trial: usize) -> Self {
         let count = |sign| margins.iter().filter(|margin| margin.signum() == sign).count();
         let points = |games: &[i32]| {
             games.iter().map(|margin| f64::from(margin.signum() + 1) / 2.0).sum::<f64>() / games.len() as f64
@@ -49,13 +70,18 @@ impl Score {
             wins: count(1),
             draws: count(0),
             losses: count(-1),
+            forfeits: 0,
             score,
-            mean_margin: margins.iter().copied().map(f64::from).sum::<f64>() / margins.len() as f64,
+            mean_margin: mean(margins),
             elo: elo(score),
             elo_low: elo(if score == 0.0 { 0.0 } else { end(-reach) }),
             elo_high: elo(if score == 1.0 { 1.0 } else { end(reach) }),
         }
     }
+}
+
+fn mean(margins: &[i32]) -> f64 {
+    margins.iter().copied().map(f64::from).sum::<f64>() / margins.len() as f64
 }
 
 fn elo(score: f64) -> f64 {

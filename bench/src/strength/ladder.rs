@@ -30,6 +30,7 @@ static LAYOUT: Layout = Layout {
         ("wins", "wins", Number(0)),
         ("draws", "draws", Number(0)),
         ("losses", "losses", Number(0)),
+        ("forfeits", "forfeits", Number(0)),
         ("mean\nmargin", "mean_margin", Number(1)),
         ("Elo over\nthe last", "elo", Number(0)),
         ("from", "elo_low", Number(0)),
@@ -55,7 +56,7 @@ pub fn bench_elo(
             let above = format!("above {}", entrants[0].name());
             let mut row = json!({ "player": entrant.name(), "rung": rung, "simulations": entrant.simulations(), "above": above });
             if rung > 0 {
-                let (_, score) = terms.play([entrant, entrants[rung - 1]], &|| {})?;
+                let (_, score) = terms.play([entrant, entrants[rung - 1]], &|_| {})?;
                 rating += score.elo;
                 merge(&mut row, json!(score));
             }

@@ -82,7 +82,7 @@ fn share_out<const N: usize, T: Send>(
     };
     let mut results = Vec::new();
     thread::scope(|scope| {
-        for handle in Vec::from_iter((0..tables).map(|_| scope.spawn(table))) {
+        for handle in (0..tables).map(|_| scope.spawn(table)).collect::<Vec<_>>() {
             results.extend(handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
         }
         Ok::<_, BenchError>(())

@@ -50,7 +50,9 @@ pub fn bench_strength(
             let started = Instant::now();
             let moves = share_out([entrant], (threads, solved.len()), |players, job| {
                 players[0].forget();
-                Ok(players[0].choose(&Game::new(solved[job].position()), &mut job_rng(seed, job))?.mv)
+                let position = solved[job].position();
+                let mv = players[0].choose(&Game::new(position), &mut job_rng(seed, job))?.mv;
+                position.try_play(mv).map(|_| mv).map_err(|error| BenchError::Failed(format!("{} in {position}: {error}", entrant.name())))
             })?;
             let quality = Solved::quality(solved, &moves);
             let missed = ((1.0 - quality.outcome_kept) * solved.len() as f64).round() as u64;

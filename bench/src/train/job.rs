@@ -38,7 +38,7 @@ impl<'a> Job<'a> {
     pub fn new(config: Config, network: &'a Network, device: &'a Device, threads: usize) -> Self {
         let mut rng = SmallRng::seed_from_u64(1);
         let samples = (0..PREPARED_STEPS * config.keys.learner.samples_per_step())
-            .map(|_| Sample::random(&mut rng))
+            .map(|_| Sample::random(config.keys.rules, &mut rng))
             .collect();
         Self { config, network, device, threads, samples }
     }

@@ -81,7 +81,7 @@ impl<'a> Trainer<'a> {
             job,
             device,
             kind,
-            features: Tensor::from_slice(encoding::feature_table().as_flattened())
+            features: Tensor::from_slice(job.config.architecture().feature_table().as_flattened())
                 .view([-1, FEATURES as i64])
                 .to(device)
                 .to_kind(kind),

@@ -33,7 +33,7 @@ fn start(job: &Job) -> io::Result<std::process::Output> {
         "threads": job.threads,
         "bf16": job.bf16(),
         "learner": job.config.keys.learner,
-        "features": encoding::feature_table(),
+        "features": job.config.architecture().feature_table(),
         "pit_of_cell": encoding::PIT_OF_CELL,
         "masked": encoding::MASKED,
         "branch_scale": Architecture::BRANCH_SCALE,

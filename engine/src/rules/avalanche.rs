@@ -1,19 +1,24 @@
 //! Avalanche, which has relays in place of captures.
 
-use super::Description;
-use crate::hand::{Act, Hand, STORE};
+use super::{Description, kalah::DESCRIPTION as KALAH};
+use crate::{
+    circuit::STORE,
+    hand::{Act, Hand},
+};
 
 pub const DESCRIPTION: Description = Description {
     name: "avalanche",
     title: "Avalanche",
     landing: "If it falls in a pit that has seeds, on either side, you take them all up and sow on from there. \
               Your turn ends when a last seed falls in an empty pit. There are no captures.",
+    ..KALAH
 };
 
 /// It always ends, since every lap leaves a seed in the store.
 #[inline]
-pub fn land(hand: &mut Hand<impl FnMut(Act)>) {
+pub fn play(hand: &mut Hand<impl FnMut(Act)>, pit: usize) {
+    hand.sow(DESCRIPTION.circuit, pit);
     while hand.last != STORE && hand.seeds(hand.last) > 1 {
-        hand.sow(hand.last);
+        hand.sow(DESCRIPTION.circuit, hand.last);
     }
 }

@@ -1,6 +1,6 @@
 //! Kalah where a capture needs no seeds opposite.
 
-use super::Description;
+use super::{Description, kalah::DESCRIPTION as KALAH};
 use crate::hand::{Act, Hand};
 
 pub const DESCRIPTION: Description = Description {
@@ -8,10 +8,12 @@ pub const DESCRIPTION: Description = Description {
     title: "Kalah with empty capture",
     landing: "If it falls in an empty pit of yours, you capture it into your store, with any seeds in the pit \
               opposite. You take it even if that pit is empty.",
+    ..KALAH
 };
 
 #[inline]
-pub fn land(hand: &mut Hand<impl FnMut(Act)>) {
+pub fn play(hand: &mut Hand<impl FnMut(Act)>, pit: usize) {
+    hand.sow(DESCRIPTION.circuit, pit);
     if let Some(opposite) = hand.opposite_of_lone_seed() {
         hand.capture(hand.last);
         hand.capture(opposite);

@@ -1,17 +1,27 @@
 //! Standard Kalah.
 
 use super::Description;
-use crate::hand::{Act, Hand};
+use crate::{
+    circuit::Circuit,
+    hand::{Act, Hand},
+};
 
 pub const DESCRIPTION: Description = Description {
     name: "kalah",
     title: "Kalah",
     landing: "If it falls in an empty pit of yours, and the pit opposite has seeds, you capture those and the \
               last seed into your store.",
+    turn: "On your turn, take all the seeds from one of your pits and sow them anticlockwise, one in each pit. \
+           Sow into your own store, and skip your opponent's. If the last seed falls in your store, you move again.",
+    ending: "The game ends when either row is empty. The other player then stores the seeds left in their row.",
+    circuit: Circuit::WithStore,
+    ends_on_majority: false,
+    ends_on_repetition: false,
 };
 
 #[inline]
-pub fn land(hand: &mut Hand<impl FnMut(Act)>) {
+pub fn play(hand: &mut Hand<impl FnMut(Act)>, pit: usize) {
+    hand.sow(DESCRIPTION.circuit, pit);
     if let Some(opposite) = hand.opposite_of_lone_seed().filter(|&opposite| hand.seeds(opposite) > 0) {
         hand.capture(hand.last);
         hand.capture(opposite);

@@ -1,14 +1,19 @@
-//! The rule sets. Each is a module that says what happens once the last seed has fallen.
+//! The rule sets. Each is a module that makes a move out of what a hand can do.
 
 mod avalanche;
 mod empty_capture;
 mod kalah;
+mod oware;
 
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::hand::{Act, Hand};
+use crate::{
+    Board, Moves, PITS,
+    circuit::Circuit,
+    hand::{Act, Hand},
+};
 
 /// A rule set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -22,18 +27,25 @@ pub enum Rules {
     KalahEmptyCapture,
     /// No captures; a last seed in a pit with seeds takes them up and sows on.
     Avalanche,
+    /// Twos and threes are captured on the opponent's side, and a majority or a repetition ends the game.
+    Oware,
 }
 
 struct Description {
     name: &'static str,
     title: &'static str,
+    turn: &'static str,
     /// What the last seed does outside the store.
     landing: &'static str,
+    ending: &'static str,
+    circuit: Circuit,
+    ends_on_majority: bool,
+    ends_on_repetition: bool,
 }
 
 impl Rules {
     /// Every rule set.
-    pub const ALL: &[Self] = &[Self::Kalah, Self::KalahEmptyCapture, Self::Avalanche];
+    pub const ALL: &[Self] = &[Self::Kalah, Self::KalahEmptyCapture, Self::Avalanche, Self::Oware];
 
     /// Its name for people.
     pub fn title(self) -> &'static str {
@@ -42,48 +54,85 @@ impl Rules {
 
     /// How it is played, in a few paragraphs.
     pub fn text(self) -> Vec<&'static str> {
-        vec![
-            "You own the six pits on your side and the store at their end. Whoever gathers more seeds wins.",
-            "On your turn, take all the seeds from one of your pits and sow them anticlockwise, one in each \
-             pit. Sow into your own store, and skip your opponent's.",
-            "If the last seed falls in your store, you move again.",
-            self.description().landing,
-            "The game ends when either row is empty. The other player then stores the seeds left in their row.",
-        ]
+        let Description { turn, landing, ending, .. } = self.description();
+        let aim =
+            "You own the six pits on your side and the store at their end. Whoever gathers more seeds wins.";
+        vec![aim, turn, landing, ending]
     }
 
+    /// Whether a store with more than half of the seeds ends the game. Boards then carry the stores' lead.
+    #[inline]
+    pub fn ends_on_majority(self) -> bool {
+        self.description().ends_on_majority
+    }
+
+    /// Whether a position's second occurrence ends the game. A [`Past`](crate::Past) then sees to that.
+    #[inline]
+    pub fn ends_on_repetition(self) -> bool {
+        self.description().ends_on_repetition
+    }
+
+    /// Whether the twelve pits alone decide the rest of the game, as tables and the solver need.
+    #[inline]
+    pub fn is_solvable(self) -> bool {
+        !self.ends_on_majority() && !self.ends_on_repetition()
+    }
+
+    /// Where the last of a pit's seeds first falls: 0 to 5 are its owner's pits, 6 its store, 7 to 12 the others.
+    #[doc(hidden)]
+    pub fn landing(self, pit: usize, seeds: std::num::NonZeroUsize) -> usize {
+        self.description().circuit.cell(pit % PITS, seeds.get())
+    }
+
+    pub(crate) fn circuit(self) -> Circuit {
+        self.description().circuit
+    }
+
+    #[inline]
     fn description(self) -> Description {
         match self {
             Self::Kalah => kalah::DESCRIPTION,
             Self::KalahEmptyCapture => empty_capture::DESCRIPTION,
             Self::Avalanche => avalanche::DESCRIPTION,
+            Self::Oware => oware::DESCRIPTION,
         }
     }
 
-    /// The inverse of `as u8`.
+    /// The inverse of `as u8`, from the lowest two bits.
     #[inline]
     pub(crate) fn from_tag(tag: u8) -> Self {
-        match tag {
+        match tag & 3 {
             0 => Self::Kalah,
             1 => Self::KalahEmptyCapture,
-            _ => Self::Avalanche,
+            2 => Self::Avalanche,
+            _ => Self::Oware,
         }
     }
 
-    /// Finishes a move whose first sowing is done.
+    /// The legal moves among the mover's pits that have seeds; none if a row has ended the game.
     #[inline]
-    pub(crate) fn land(self, hand: &mut Hand<impl FnMut(Act)>) {
+    pub(crate) fn moves(self, board: Board, filled: Moves) -> Moves {
         match self {
-            Self::Kalah => kalah::land(hand),
-            Self::KalahEmptyCapture => empty_capture::land(hand),
-            Self::Avalanche => avalanche::land(hand),
+            Self::Oware => oware::moves(board, filled),
+            _ if board.packed_rows()[1] == 0 => Moves(0),
+            _ => filled,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn play(self, hand: &mut Hand<impl FnMut(Act)>, pit: usize) {
+        match self {
+            Self::Kalah => kalah::play(hand, pit),
+            Self::KalahEmptyCapture => empty_capture::play(hand, pit),
+            Self::Avalanche => avalanche::play(hand, pit),
+            Self::Oware => oware::play(hand, pit),
         }
     }
 }
 
 /// A name that no rule set has.
 #[derive(Debug, thiserror::Error)]
-#[error("unknown rules {0:?}; this version plays kalah, kalah-empty-capture and avalanche")]
+#[error("unknown rules {0:?}; this version plays kalah, kalah-empty-capture, avalanche and oware")]
 pub struct UnknownRules(String);
 
 impl FromStr for Rules {

@@ -5,7 +5,7 @@ mod native;
 mod session;
 
 use cuda::CudaSession;
-use mancala_engine::{Board, PITS};
+use mancala_engine::{Board, Move, PITS};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 use native::NativePass;
 use session::PlainSession;
@@ -140,7 +140,7 @@ impl Evaluator for NetworkEvaluator {
 fn encode(architecture: Architecture, boards: &[Board], cells: &mut [i32], seeds: &mut [i32]) {
     for ((board, cells), seeds) in boards.iter().zip(cells.chunks_exact_mut(architecture.cells())).zip(seeds)
     {
-        let rows = encoding::cell_rows(board.pits());
+        let rows = encoding::cell_rows(*board);
         // Two copies of fixed sizes are much quicker than one of a size that varies.
         cells[..PIT_CELLS].copy_from_slice(&rows[..PIT_CELLS]);
         if cells.len() == CELLS {
@@ -153,9 +153,10 @@ fn encode(architecture: Architecture, boards: &[Board], cells: &mut [i32], seeds
 /// A softmax over the legal moves, in one vector, since a GPU's lane does millions of these a second.
 #[inline]
 fn decode(board: Board, logits: &[f32; PITS], even_margin: f32) -> Evaluation {
-    let pits = board.pits();
-    let masked =
-        |lane: usize| if lane < PITS { logits[lane] + f32::from(pits[lane] == 0) * MASKED } else { MASKED };
+    let legal = board.moves();
+    let masked = |lane: usize| {
+        if lane < PITS { logits[lane] + f32::from(!legal.contains(Move::ALL[lane])) * MASKED } else { MASKED }
+    };
     let logits: [f32; 8] = std::array::from_fn(masked);
     let highest =
         logits.into_iter().fold(MASKED, |highest, logit| if logit > highest { logit } else { highest });

@@ -3,15 +3,15 @@
 use mancala_engine::{Board, PITS};
 
 use crate::{
-    Network, RuntimeError, Trunk,
-    encoding::{self, BINS, OUTPUTS, PIT_CELLS},
+    Architecture, Network, RuntimeError, Trunk,
+    encoding::{self, BINS, OUTPUTS},
 };
 
 pub struct NativePass {
     stem: Vec<f32>,
     layers: Vec<Vec<f32>>,
     head: Vec<f32>,
-    width: usize,
+    architecture: Architecture,
 }
 
 impl NativePass {
@@ -24,7 +24,7 @@ impl NativePass {
             stem: network.stem().to_vec(),
             layers: (0..architecture.layers().count).map(|layer| network.scaled_layer(layer)).collect(),
             head: network.head().to_vec(),
-            width: architecture.width(),
+            architecture,
         })
     }
 
@@ -39,17 +39,18 @@ impl NativePass {
 
     /// The moves' logits and the chances of the margin's bins.
     pub fn outputs(&self, boards: &[Board]) -> (Vec<f32>, Vec<f32>) {
-        let rows =
-            boards.iter().flat_map(|board| encoding::cell_rows(board.pits()).into_iter().take(PIT_CELLS));
-        let features: Vec<f32> = rows.flat_map(|row| encoding::feature_table()[row as usize]).collect();
+        let (table, cells, width) =
+            (self.architecture.feature_table(), self.architecture.cells(), self.architecture.width());
+        let rows = boards.iter().flat_map(|&board| encoding::cell_rows(board).into_iter().take(cells));
+        let features: Vec<f32> = rows.flat_map(|row| table[row as usize]).collect();
         let zeros = |width| vec![0.0; boards.len() * width];
-        let mut stream = add_product(zeros(self.width), &features, &self.stem, self.width);
+        let mut stream = add_product(zeros(width), &features, &self.stem, width);
         for [first, second] in self.layers.as_chunks().0 {
-            let mut hidden = add_product(zeros(self.width), &stream, first, self.width);
+            let mut hidden = add_product(zeros(width), &stream, first, width);
             for value in &mut hidden {
                 *value = value.max(0.0);
             }
-            stream = add_product(stream, &hidden, second, self.width);
+            stream = add_product(stream, &hidden, second, width);
         }
         let logits = add_product(zeros(OUTPUTS), &stream, &self.head, OUTPUTS);
         let (mut policies, mut distributions) = (Vec::new(), Vec::new());

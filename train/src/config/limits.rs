@@ -49,6 +49,9 @@ impl Keys {
             Position::start(seeds).map_err(|error| format!("selfplay.seeds_per_pit: {error}"))?;
         }
         let architecture = Architecture::new(network.trunk, network.blocks, network.width);
-        Ok(Config { architecture: architecture.map_err(|error| format!("network.{error}"))?, keys: self })
+        Ok(Config {
+            architecture: architecture.map_err(|error| format!("network.{error}"))?.under(self.rules),
+            keys: self,
+        })
     }
 }

@@ -141,8 +141,7 @@ impl Learner {
     /// The network to play with: the running average of the weights.
     pub fn network(&mut self) -> Result<Network, TrainError> {
         let average = self.step.average()?;
-        Network::from_weights(self.config.keys.rules, self.config.architecture(), average)
-            .map_err(|_| TrainError::Diverged)
+        Network::from_weights(self.config.architecture(), average).map_err(|_| TrainError::Diverged)
     }
 
     /// Everything that another learner needs to go on from here.

@@ -63,8 +63,8 @@ fn convolve<B: Backend>(planes: Tensor<B, 4>, matrix: &Tensor<B, 2>) -> Tensor<B
     conv2d(planes, kernel, None, ConvOptions::new([1, 1], [1, 1], [1, 1], 1))
 }
 
-pub fn feature_table<B: Backend>() -> Tensor<B, 2> {
-    upload(encoding::feature_table().as_flattened().to_vec(), [CELLS * COUNTS, FEATURES])
+pub fn feature_table<B: Backend>(architecture: Architecture) -> Tensor<B, 2> {
+    upload(architecture.feature_table().as_flattened().to_vec(), [CELLS * COUNTS, FEATURES])
 }
 
 /// A row for each cell of each sample, from [`feature_table`].
@@ -73,9 +73,9 @@ pub fn features<B: Backend>(
     architecture: Architecture,
     samples: &[Sample],
 ) -> Tensor<B, 2> {
-    let rows = samples
-        .iter()
-        .flat_map(|sample| encoding::cell_rows(sample.pits).into_iter().take(architecture.cells()));
+    let rows = samples.iter().flat_map(|sample| {
+        encoding::cell_rows(sample.board(architecture.rules())).into_iter().take(architecture.cells())
+    });
     let rows = TensorData::new(rows.collect::<Vec<i32>>(), [samples.len() * architecture.cells()]);
     let rows = Tensor::<B, 1, Int>::from_data(rows, &table.device());
     table.select(0, rows)
@@ -86,8 +86,9 @@ pub fn features<B: Backend>(
 pub fn losses<B: Backend>(logits: Tensor<B, 2>, samples: &[Sample]) -> [Tensor<B, 1>; 3] {
     let (mut masks, mut targets, mut means) = (Vec::new(), vec![0.0; samples.len() * OUTPUTS], Vec::new());
     for (sample, target) in samples.iter().zip(targets.chunks_mut(OUTPUTS)) {
-        let seeds: u8 = sample.pits.iter().sum();
-        masks.extend(sample.pits[..PITS].iter().map(|&count| if count == 0 { MASKED } else { 0.0 }));
+        let (pits, _) = sample.unpack();
+        let seeds: u8 = pits.iter().sum();
+        masks.extend(pits[..PITS].iter().map(|&count| if count == 0 { MASKED } else { 0.0 }));
         masks.extend(encoding::bin_mask(seeds));
         target[..PITS].copy_from_slice(&sample.policy.map(f32::from));
         // An outcome between two bins is shared between them, which keeps its mean.

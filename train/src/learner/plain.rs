@@ -40,7 +40,7 @@ impl<B: Backend> Plain<B> {
             config: config.clone(),
             last_gradient: upload(vec![0.0; state.weights.len()], [state.weights.len()]),
             state: state.into_burn(),
-            feature_table: model::feature_table().cast(dtype),
+            feature_table: model::feature_table(config.architecture()).cast(dtype),
             dtype,
             threads,
             losses: upload(vec![0.0; 3], [3]),

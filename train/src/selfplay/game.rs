@@ -125,7 +125,7 @@ fn samples(turns: &[Turn], final_margin: f32, lambda: f32) -> impl Iterator<Item
         let seeds = f32::from(turn.board.seeds());
         *value = (turn.best + lambda * (turn.step.before(*value) - turn.played)).clamp(-seeds, seeds);
         *outcome = (turn.best + turn.step.before(*outcome) - turn.played).clamp(-seeds, seeds);
-        Some(Sample { pits: turn.board.pits(), policy: turn.policy, value: *value, outcome: *outcome })
+        Some(Sample { pits: Sample::pack(turn.board), policy: turn.policy, value: *value, outcome: *outcome })
     })
 }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use cudarc::driver::{CudaSlice, CudaStream, DevicePtr, DriverError};
 use mancala_models::{
     Architecture,
-    encoding::{self, COLUMNS, FEATURES, OUTPUTS, PIT_CELLS},
+    encoding::{COLUMNS, FEATURES, OUTPUTS},
 };
 
 use super::blas::Matrix;
@@ -40,7 +40,7 @@ impl Geometry {
             taps: architecture.either(1, 3),
             gap: architecture.either(0, 1),
             channels: architecture.either(1, 2) * architecture.width(),
-            feature_channels: architecture.either(PIT_CELLS, 2) * FEATURES,
+            feature_channels: architecture.either(architecture.filled_cells(), 2) * FEATURES,
         }
     }
 
@@ -145,7 +145,7 @@ impl Buffers {
         let (architecture, Geometry { batch, layers, channels, .. }) = (config.architecture(), geometry);
         let narrow = |elements| Buffer::new(stream, elements, if bf16 { 2 } else { 4 });
         let wide = |elements| Buffer::new(stream, elements, 4);
-        let table: &[u8] = bytemuck::cast_slice(encoding::feature_table());
+        let table: &[u8] = bytemuck::cast_slice(architecture.feature_table());
         let mut feature_table = Buffer::new(stream, table.len(), 1)?;
         stream.memcpy_htod(table, &mut feature_table.bytes)?;
         let (trunk, grams) = (architecture.layers().range().end, layers * architecture.width().pow(2));

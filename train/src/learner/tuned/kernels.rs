@@ -76,6 +76,7 @@ fn source(config: &Config, geometry: Geometry, bf16: bool) -> String {
         ("THREADS", THREADS),
         ("PITS", PITS),
         ("MAX_SEEDS", MAX_SEEDS.into()),
+        ("FILLED_CELLS", architecture.filled_cells()),
         ("COUNTS", encoding::COUNTS),
         ("FEATURES", encoding::FEATURES),
         ("OUTPUTS", encoding::OUTPUTS),

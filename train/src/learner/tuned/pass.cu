@@ -13,12 +13,24 @@ __device__ float from_half(unsigned short bits) {
     return value;
 }
 
-// Looks up each pit's features. As the first kernel of a pass, it also clears the optimizer's sums.
+// Where the stores count, each row's top bits spell its store's lead.
+__device__ int seeds_in(const Sample& sample, int pit) {
+    return FILLED_CELLS > 2 * PITS ? sample.pits[pit] & 0x7f : sample.pits[pit];
+}
+
+__device__ int count_of(const Sample& sample, int cell) {
+    if (FILLED_CELLS == 2 * PITS || cell < 2 * PITS) return seeds_in(sample, PIT_OF_CELL[cell]);
+    int lead = 0;
+    for (int pit = 0; pit < PITS; pit++) lead |= sample.pits[cell % 2 * PITS + pit] >> 7 << pit;
+    return lead;
+}
+
+// Looks up each cell's features. As the first kernel of a pass, it also clears the optimizer's sums.
 extern "C" __global__ void encode(const Sample* samples, const float* table, Narrow* features, float* squares) {
     if (thread_index() <= LAYERS) squares[thread_index()] = 0;
-    int sample = thread_index() * 4 / (2 * PITS * FEATURES), at = thread_index() * 4 % (2 * PITS * FEATURES);
+    int sample = thread_index() * 4 / (FILLED_CELLS * FEATURES), at = thread_index() * 4 % (FILLED_CELLS * FEATURES);
     if (sample >= BATCH) return;
-    int cell = at / FEATURES, row = cell * COUNTS + samples[sample].pits[PIT_OF_CELL[cell]];
+    int cell = at / FEATURES, row = cell * COUNTS + count_of(samples[sample], cell);
     Quad quad = load(table + row * FEATURES + at % FEATURES);
     store_narrow(features + (sample * PITCH + GAP) * FEATURE_CHANNELS + at, quad, 1);
 }
@@ -29,7 +41,7 @@ extern "C" __global__ void loss(const Sample* samples, const float* logits, Narr
     bool live = index < BATCH && first < OUTPUTS;
     const Sample& sample = samples[min(index, BATCH - 1)];
     int seeds = 0;
-    for (int pit = 0; pit < 2 * PITS; pit++) seeds += sample.pits[pit];
+    for (int pit = 0; pit < 2 * PITS; pit++) seeds += seeds_in(sample, pit);
 
     Quad logit = live ? load(logits + index * OUTPUTS + first) : Quad{}, target, margin;
     float move_peak = MASKED, bin_peak = MASKED;
@@ -37,7 +49,7 @@ extern "C" __global__ void loss(const Sample* samples, const float* logits, Narr
         int output = first + i;
         margin.at[i] = 2 * (output - PITS) - MAX_SEEDS + seeds % 2;
         if (output < PITS) {
-            if (sample.pits[output] == 0) logit.at[i] += MASKED;
+            if (seeds_in(sample, output) == 0) logit.at[i] += MASKED;
             target.at[i] = from_half(sample.policy[output]);
             move_peak = fmaxf(move_peak, logit.at[i]);
         } else {

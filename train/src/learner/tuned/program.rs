@@ -1,6 +1,6 @@
 //! The tuned step as a list of products and kernel launches.
 
-use mancala_models::encoding::{FEATURES, OUTPUTS, PIT_CELLS};
+use mancala_models::encoding::{FEATURES, OUTPUTS};
 
 use super::{
     blas::{Matrix, Product},
@@ -57,7 +57,8 @@ impl<'a> Program<'a> {
         let (activations, folded) = (&buffers.activations, &buffers.folded);
         let arguments =
             [samples, buffers.feature_table.address, buffers.features.address, buffers.squares.address];
-        self.launch("encode", [(batch * PIT_CELLS * FEATURES / 4).max(1 + layers), 1], &arguments);
+        let cells = self.config.architecture().filled_cells();
+        self.launch("encode", [(batch * cells * FEATURES / 4).max(1 + layers), 1], &arguments);
         let stem = folded.matrix(self.geometry.folded_layer(layers), [taps * feature_channels, channels]);
         self.multiply(self.layer(self.windows(&buffers.features, 0, feature_channels), stem, activations, 0));
         for layer in 0..layers {

@@ -1,0 +1,176 @@
+//! Another program as a player.
+
+use std::{
+    io::{BufReader, Write},
+    path::PathBuf,
+    process::{Child, Command, Stdio},
+    sync::mpsc::{self, Receiver, RecvTimeoutError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, anyhow, bail};
+use mancala_bench::{
+    BenchError,
+    commands::{Choice, Player},
+};
+use mancala_engine::{Game, Move};
+use rand::rngs::SmallRng;
+
+use super::notation;
+use crate::{
+    input::{self, bad},
+    options,
+};
+
+/// How long a program has to leave by itself.
+const FAREWELL: Duration = Duration::from_millis(200);
+
+#[derive(clap::Parser)]
+pub struct Program {
+    /// Split into words as a shell would, but not run by one.
+    #[arg(long)]
+    command: String,
+    #[arg(long, default_value = ".")]
+    dir: PathBuf,
+    #[arg(long, default_value = "1", value_parser = options::seconds)]
+    time: Duration,
+    #[arg(long, value_parser = |text: &str| options::whole(text, 1, 1000))]
+    depth: Option<usize>,
+    #[arg(long)]
+    option: Vec<String>,
+    /// How late any answer may be.
+    #[arg(long, default_value = "5", value_parser = options::seconds)]
+    patience: Duration,
+}
+
+impl Program {
+    /// Refuses a command that does not start at all, which is a slip and no forfeit.
+    pub fn checked(self) -> Result<Self> {
+        Process::start(&self).map_err(|error| bad(format!("{error:#}")))?;
+        Ok(self)
+    }
+
+    pub fn seat(&self) -> impl Player {
+        Seat { program: self, process: None, is_new_game: true }
+    }
+}
+
+struct Seat<'a> {
+    program: &'a Program,
+    /// It is started for the first move, and again after a forfeit.
+    process: Option<Process>,
+    is_new_game: bool,
+}
+
+impl Player for Seat<'_> {
+    fn forget(&mut self) {
+        self.is_new_game = true;
+    }
+
+    fn choose(&mut self, game: &Game, _: &mut SmallRng) -> Result<Choice, BenchError> {
+        self.ask(game).map(Choice::from).map_err(|error| BenchError::Forfeit(format!("{error:#}")))
+    }
+}
+
+impl Seat<'_> {
+    fn ask(&mut self, game: &Game) -> Result<Move> {
+        let Program { time, depth, patience, .. } = *self.program;
+        let mut process = self.process.take().map_or_else(|| self.greet(), Ok)?;
+        if std::mem::take(&mut self.is_new_game) {
+            process.ask("ucinewgame\nisready", "readyok", patience)?;
+        }
+        let depth = depth.map_or(String::new(), |depth| format!(" depth {depth}"));
+        let go = format!(
+            "position {}\ngo{depth} movetime {}",
+            notation::write_game(game),
+            time.as_millis().max(1)
+        );
+        let answer = process.ask(&go, "bestmove", time + patience)?;
+        let position = game.position();
+        let legal = || {
+            let mv =
+                notation::read_move(position.mover(), answer.parse().ok().context("a move is one letter")?)?;
+            anyhow::Ok(position.try_play(mv).map(|_| mv)?)
+        };
+        let mv = legal().with_context(|| format!("its move {answer:?} is illegal"))?;
+        self.process = Some(process);
+        Ok(mv)
+    }
+
+    fn greet(&self) -> Result<Process> {
+        let mut process = Process::start(self.program)?;
+        process.ask("uci", "uciok", self.program.patience)?;
+        for option in &self.program.option {
+            process.tell(&format!("setoption name {}", option.replacen('=', " value ", 1)));
+        }
+        Ok(process)
+    }
+}
+
+struct Process {
+    child: Child,
+    lines: Receiver<Result<String>>,
+}
+
+impl Process {
+    fn start(Program { command, dir, .. }: &Program) -> Result<Self> {
+        let words =
+            shlex::split(command).with_context(|| format!("the command {command:?} has an open quote"))?;
+        let (program, arguments) = words.split_first().context("the command is empty")?;
+        let mut command = Command::new(program);
+        command
+            .args(arguments)
+            .current_dir(dir)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut child =
+            command.spawn().with_context(|| format!("cannot start {program:?} in {}", dir.display()))?;
+        let (mut output, (sender, lines)) =
+            (BufReader::new(child.stdout.take().context("it has no output")?), mpsc::sync_channel(256));
+        thread::spawn(move || {
+            std::iter::from_fn(|| input::read_line(&mut output).transpose())
+                .all(|line| sender.send(line).is_ok())
+        });
+        Ok(Self { child, lines })
+    }
+
+    /// If the program has gone, the wait for its answer says so.
+    fn tell(&mut self, text: &str) {
+        let _ = self.child.stdin.as_mut().map(|input| input.write_all(format!("{text}\n").as_bytes()));
+    }
+
+    /// Returns the word that follows `reply`.
+    fn ask(&mut self, text: &str, reply: &str, within: Duration) -> Result<String> {
+        self.tell(text);
+        let deadline = Instant::now() + within;
+        let late = || anyhow!("it gave no {reply} within {:.1} s", within.as_secs_f64());
+        loop {
+            let line = match self
+                .lines
+                .recv_timeout(deadline.checked_duration_since(Instant::now()).ok_or_else(late)?)
+            {
+                Ok(line) => line?,
+                Err(RecvTimeoutError::Timeout) => return Err(late()),
+                Err(RecvTimeoutError::Disconnected) => bail!("it ended before its {reply}"),
+            };
+            let mut words = line.split_whitespace();
+            if words.next() == Some(reply) {
+                return Ok(words.next().unwrap_or_default().to_owned());
+            }
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.tell("quit");
+        self.child.stdin = None;
+        let told = Instant::now();
+        while matches!(self.child.try_wait(), Ok(None)) && told.elapsed() < FAREWELL {
+            thread::sleep(Duration::from_millis(5));
+        }
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}

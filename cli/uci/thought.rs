@@ -1,0 +1,97 @@
+//! One `go`: a search in growing slices, with an `info` line after each.
+
+use std::{
+    sync::{Arc, atomic::Ordering::SeqCst},
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use mancala_engine::{Game, Move};
+use mancala_models::{Analysis, Analyst};
+use mancala_search::Budget;
+
+use super::{limits::Limits, listener::Go, notation};
+use crate::show;
+
+const FIRST_SLICE: Duration = Duration::from_millis(20);
+/// Slices of simulations do not grow past this, since they cannot be stopped while the cache answers.
+const LONGEST_SLICE: u32 = 1 << 16;
+const LONGEST_LINE: usize = 100;
+/// A main line may never get as long as a depth asks for.
+const DEPTH_SIMULATIONS: u32 = 1 << 20;
+
+pub struct Thought<'a> {
+    analyst: &'a mut Analyst,
+    game: &'a Game,
+    started: Instant,
+    simulations: u64,
+    line: Vec<Move>,
+}
+
+impl<'a> Thought<'a> {
+    /// Searches an unfinished game, and returns the main line.
+    pub fn think(analyst: &'a mut Analyst, game: &'a Game, go: &Go, usual: Budget) -> Result<Vec<Move>> {
+        let mut this = Self { analyst, game, started: Instant::now(), simulations: 0, line: Vec::new() };
+        if go.limits.infinite || go.limits.ponder {
+            this.search(Limits::default(), go)?;
+            while !go.interrupt.load(SeqCst) {
+                thread::sleep(Duration::from_millis(2));
+            }
+            // It is lowered first, so that a `stop` that comes meanwhile raises it again.
+            go.interrupt.store(false, SeqCst);
+            if go.stopped.load(SeqCst) {
+                return Ok(this.line);
+            }
+        }
+        this.search(go.limits.or(usual), go)?;
+        Ok(this.line)
+    }
+
+    fn search(&mut self, limits: Limits, go: &Go) -> Result<()> {
+        let (started, before, time) =
+            (Instant::now(), self.simulations, limits.time(self.game.position().mover()));
+        let most = limits.simulations.or(limits.depth.filter(|_| time.is_none()).map(|_| DEPTH_SIMULATIONS));
+        self.analyst.stop_on(go.interrupt.clone());
+        loop {
+            let (spent, made) = (started.elapsed(), (self.simulations - before) as u32);
+            let left = time.map_or(Duration::MAX, |time| time.saturating_sub(spent));
+            self.analyst.set_budget(if most.is_none() && (limits.depth.is_none() || spent > FIRST_SLICE) {
+                Budget::Time(left.min(FIRST_SLICE.max(3 * spent)))
+            } else {
+                // Under a clock too, the slices stay short.
+                let longest = if time.is_some() { 64 } else { LONGEST_SLICE };
+                Budget::Simulations(made.clamp(8, longest).min(most.unwrap_or(u32::MAX) - made))
+            });
+            let analysis = match self.analyst.analyse_game(self.game) {
+                Err(_) if go.interrupt.load(SeqCst) => break,
+                analysis => analysis?,
+            };
+            self.report(&analysis)?;
+            let is_done = analysis.simulations == 0
+                || time.is_some_and(|time| started.elapsed() >= time)
+                || most.is_some_and(|most| made + analysis.simulations >= most)
+                || limits.depth.is_some_and(|depth| analysis.pv.len() >= depth);
+            if is_done {
+                return Ok(());
+            }
+        }
+        // The tree has what the interrupted slice found.
+        self.analyst.stop_on(Arc::default());
+        self.analyst.set_budget(Budget::Simulations(0));
+        let analysis = self.analyst.analyse_game(self.game)?;
+        self.report(&analysis)
+    }
+
+    fn report(&mut self, analysis: &Analysis) -> Result<()> {
+        self.simulations += u64::from(analysis.simulations);
+        self.line = analysis.pv.iter().copied().take(LONGEST_LINE).collect();
+        let (time, nodes, depth) = (self.started.elapsed(), self.simulations, analysis.pv.len());
+        let rate = (nodes as f64 / time.as_secs_f64()) as u64;
+        let margin = analysis.best_move().and_then(|best| best.margin);
+        let score =
+            margin.map_or(String::new(), |margin| format!(" score cp {}", (100.0 * margin).round() as i32));
+        let (time, line) = (time.as_millis(), notation::letters(analysis.position, &self.line));
+        Ok(show(format_args!("info depth {depth}{score} time {time} nodes {nodes} nps {rate} pv {line}"))?)
+    }
+}

@@ -1,0 +1,36 @@
+//! What a game remembers, under rules where a repetition ends it.
+
+use crate::{Board, Move, Step};
+
+/// The earlier boards that a game could still come back to. Under most rules it stays empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Past(Vec<Board>);
+
+impl Past {
+    /// Makes a legal move on the board that follows this past, and remembers that board.
+    #[inline]
+    pub fn play(&mut self, board: Board, mv: Move) -> Step {
+        let mut step = board.play(mv);
+        if board.rules().ends_on_repetition() {
+            if step.gain > 0 {
+                self.0.clear();
+            } else {
+                self.0.push(board);
+                step.board = self.judge(step.board, std::iter::empty());
+            }
+        }
+        step
+    }
+
+    /// The board, which is finished if it is a repetition. `between` leads from this past to it, newest first.
+    #[inline]
+    pub fn judge(&self, board: Board, between: impl Iterator<Item = Board>) -> Board {
+        if !board.rules().ends_on_repetition() {
+            return board;
+        }
+        // The sides alternate, so every second board has this one's mover. No capture is ever undone.
+        let same_mover = between.chain(self.0.iter().rev().copied()).skip(1).step_by(2);
+        let mut repeatable = same_mover.take_while(|earlier| earlier.seeds() == board.seeds());
+        if repeatable.any(|earlier| earlier == board) { board.ended() } else { board }
+    }
+}

@@ -1,0 +1,45 @@
+//! Oware, in the tournament form called Abapa.
+
+use super::Description;
+use crate::{
+    Board, Moves, PITS,
+    circuit::{Circuit, REACH, STORE},
+    hand::{Act, Hand},
+};
+
+pub const DESCRIPTION: Description = Description {
+    name: "oware",
+    title: "Oware",
+    turn: "On your turn, take all the seeds from one of your pits and sow them anticlockwise, one in each pit. \
+           Skip both stores, and the pit that you took them from. If your opponent has no seeds, your move must \
+           give them some.",
+    landing: "If the last seed makes 2 or 3 in a pit of your opponent's, you capture that pit, and those before \
+              it for as long as they are your opponent's and hold 2 or 3. A move that would capture all their \
+              seeds captures none.",
+    ending: "The game ends when a store has more than half of the seeds, the player to move has no move, or a \
+             position comes for the second time. Each player then stores the seeds left in their row.",
+    circuit: Circuit::OtherPits,
+    ends_on_majority: true,
+    ends_on_repetition: true,
+};
+
+pub fn play(hand: &mut Hand<impl FnMut(Act)>, pit: usize) {
+    hand.sow(DESCRIPTION.circuit, pit);
+    let prey = (STORE + 1..=hand.last).rev().take_while(|&cell| matches!(hand.seeds(cell), 2 | 3));
+    if let Some(first) = prey.last() {
+        let taken = first..=hand.last;
+        if (STORE + 1..REACH).any(|cell| !taken.contains(&cell) && hand.seeds(cell) > 0) {
+            taken.rev().for_each(|cell| hand.capture(cell));
+        }
+    }
+}
+
+/// The legal ones of the pits that have seeds.
+pub fn moves(board: Board, filled: Moves) -> Moves {
+    let pits = board.pits();
+    if pits[PITS..] != [0; PITS] {
+        return filled;
+    }
+    let feeding = filled.filter(|mv| mv.index() + usize::from(pits[mv.index()]) >= PITS);
+    Moves(feeding.fold(0, |set, mv| set | 1 << mv.index()))
+}
