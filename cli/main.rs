@@ -3,8 +3,13 @@
 mod analyse;
 mod bench;
 mod board;
+#[cfg(feature = "train")]
+mod cluster;
 mod compare;
+#[cfg(feature = "train")]
+mod config;
 mod contest;
+mod doctor;
 mod exact;
 mod export;
 mod games;
@@ -68,6 +73,14 @@ enum Command {
     #[cfg(feature = "train")]
     #[command(after_help = "Example: mancala train quick --seconds 60 --set learner.batch=512")]
     Train(train::Args),
+    /// The learning half of `train`, for a run whose games are played by workers
+    #[cfg(feature = "train")]
+    #[command(after_help = "Example: mancala learn gpu --run s3://bucket/kalah")]
+    Learn(cluster::LearnArgs),
+    /// The playing half of `train`; start any number, at any time
+    #[cfg(feature = "train")]
+    #[command(after_help = "Example: mancala selfplay --run s3://bucket/kalah")]
+    Selfplay(cluster::Place),
     /// Overlay the curves of training runs, and list how their configs differ
     #[command(after_help = "Example: mancala compare runs/quick runs/quick-2")]
     Compare(compare::Args),
@@ -83,6 +96,9 @@ enum Command {
     /// Measure speed, search quality and strength
     #[command(after_help = "Example: mancala bench search")]
     Bench(bench::Args),
+    /// Check the GPU, its libraries, ONNX Runtime and the cache folder, and say how to mend them
+    #[command(after_help = "Example: mancala doctor --install")]
+    Doctor(doctor::Args),
     /// Print a shell's script for completing this command
     #[command(
         after_help = "Example: mancala completions bash > ~/.local/share/bash-completion/completions/mancala"
@@ -97,6 +113,12 @@ enum Command {
 fn main() -> ExitCode {
     // SAFETY: no other thread has started. ONNX Runtime uploads usage data unless this is set.
     unsafe { std::env::set_var("ORT_DISABLE_TELEMETRY", "1") };
+    if let Some(toolkit) =
+        mancala_models::setup::installed_cuda().filter(|_| std::env::var_os("CUDA_PATH").is_none())
+    {
+        // SAFETY: as above. Burn looks for CUDA's headers there.
+        unsafe { std::env::set_var("CUDA_PATH", toolkit) };
+    }
     let Cli { command, common } = Cli::parse();
     let result = match command {
         Command::Play(args) => play::run(&args, &common),
@@ -112,6 +134,11 @@ fn main() -> ExitCode {
         Command::Perft(args) => replay::perft(&args, &common),
         #[cfg(feature = "train")]
         Command::Train(args) => train::run(&args, &common),
+        #[cfg(feature = "train")]
+        Command::Learn(args) => cluster::learn(&args, &common),
+        #[cfg(feature = "train")]
+        Command::Selfplay(place) => cluster::selfplay(&place, &common),
+        Command::Doctor(args) => doctor::run(&args, &common),
         Command::Export(args) => export::run(&args, &common),
         Command::Bench(args) => bench::run(&args, &common),
     };

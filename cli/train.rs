@@ -1,10 +1,11 @@
-//! `mancala train`, and the reading of configs.
+//! `mancala train`.
 
 use std::{
-    fs::File,
-    io::Read,
     path::{Path, PathBuf},
-    sync::{Mutex, atomic::Ordering},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -13,26 +14,18 @@ use anyhow::Result;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use mancala_bench::commands::RunRecord;
 use mancala_engine::Rules;
+use mancala_models::Device;
 use mancala_train::{Config, Event, Progress, Run, TrainError};
 
 use crate::{
     compare,
+    config::ConfigArgs,
     input::bad,
     note,
     options::{self, Common},
     show,
 };
 
-const PRESETS: [(&str, &str); 7] = [
-    ("quick", include_str!("../configs/quick.toml")),
-    ("gpu", include_str!("../configs/gpu.toml")),
-    ("gpu-conv", include_str!("../configs/gpu-conv.toml")),
-    ("kalah-empty-capture", include_str!("../configs/kalah-empty-capture.toml")),
-    ("avalanche", include_str!("../configs/avalanche.toml")),
-    ("oware", include_str!("../configs/oware.toml")),
-    ("ordering", include_str!("../configs/ordering.toml")),
-];
-const MAX_CONFIG_BYTES: u64 = 1 << 20;
 /// How often progress is logged where it cannot be redrawn.
 const LOG_SECONDS: f64 = 10.0;
 
@@ -43,6 +36,12 @@ pub struct Args {
     /// The run's folder; an earlier run in it is continued [default: a new one under runs/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    terms: Terms,
+}
+
+#[derive(clap::Args)]
+pub struct Terms {
     /// The run's working time, over all its resumes [default: the config's]
     #[arg(long, value_name = "N", value_parser = options::seconds)]
     seconds: Option<Duration>,
@@ -54,74 +53,55 @@ pub struct Args {
     init: Option<PathBuf>,
 }
 
-#[derive(clap::Args)]
-pub struct ConfigArgs {
-    /// A TOML file, or a preset: quick, gpu, gpu-conv, kalah-empty-capture, avalanche, oware or ordering
-    config: PathBuf,
-    /// Change a key of the config, such as learner.batch=256
-    #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<String>,
-}
-
-impl ConfigArgs {
-    pub fn read(&self, common: &Common, more: &[String]) -> Result<Config> {
-        let flags = [
-            common.rules.map(|rules| format!("rules={rules}")),
-            common.random_seed.map(|seed| format!("random_seed={seed}")),
-            common.seeds_per_pit.map(|seeds| format!("selfplay.seeds_per_pit=[{seeds}]")),
-        ];
-        let changes: Vec<String> =
-            self.set.iter().chain(more).cloned().chain(flags.into_iter().flatten()).collect();
-        Config::parse(&self.text()?, &changes)
-            .map_err(|error| bad(format!("{}: {error}", self.config.display())))
-    }
-
-    fn text(&self) -> Result<String> {
-        let preset = PRESETS.into_iter().find(|(name, _)| self.config.as_os_str().eq_ignore_ascii_case(name));
-        if let Some((_, text)) = preset.filter(|_| !self.config.is_file()) {
-            return Ok(text.to_owned());
-        }
-        let (name, mut text) = (self.config.display(), String::new());
-        match File::open(&self.config)
-            .and_then(|file| file.take(MAX_CONFIG_BYTES + 1).read_to_string(&mut text))
-        {
-            Ok(bytes) if bytes as u64 > MAX_CONFIG_BYTES => {
-                Err(bad(format!("{name} is larger than 1 MiB, so it is not a config")))
-            }
-            Ok(_) => Ok(text),
-            Err(error) => Err(bad(format!(
-                "cannot read the config {name}: {error}; the presets are {}",
-                PRESETS.map(|preset| preset.0).join(", ")
-            ))),
+impl Terms {
+    /// The changes that they make to a config.
+    pub fn changes(&self) -> Vec<String> {
+        match (self.seconds, self.samples) {
+            (Some(seconds), _) => vec![format!("seconds={}", seconds.as_secs_f64()), "samples=0".into()],
+            (_, samples) => Vec::from_iter(samples.map(|samples| format!("samples={samples}"))),
         }
     }
 
-    /// The first of `runs/NAME`, `runs/NAME-2` and so on that does not exist.
-    fn new_folder(&self) -> PathBuf {
-        let name = self.config.file_stem().unwrap_or_default().to_string_lossy();
-        let (mut folder, mut count) = (Path::new("runs").join(&*name), 1);
-        while folder.exists() {
-            count += 1;
-            folder.set_file_name(format!("{name}-{count}"));
-        }
-        folder
+    pub fn run(&self, folder: PathBuf, config: &Config, common: &Common) -> Result<Run> {
+        let mut run = Run::new(folder);
+        run.init =
+            self.init.as_deref().map(|name| options::network(name, Some(config.keys.rules))).transpose()?;
+        run.threads = common.threads();
+        Ok(run)
     }
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
-    let budget = match (args.seconds, args.samples) {
-        (Some(seconds), _) => vec![format!("seconds={}", seconds.as_secs_f64()), "samples=0".into()],
-        (_, samples) => Vec::from_iter(samples.map(|samples| format!("samples={samples}"))),
-    };
-    let (started, config) = (Instant::now(), args.config.read(common, &budget)?);
-    let mut run = Run::new(args.out.clone().unwrap_or_else(|| args.config.new_folder()));
-    run.init =
-        args.init.as_deref().map(|name| options::network(name, Some(config.keys.rules))).transpose()?;
-    run.threads = common.threads();
+    let (started, config) = (Instant::now(), args.config.read(common, &args.terms.changes())?);
+    let folder = args.out.clone().unwrap_or_else(|| new_folder(&args.config.config));
+    let mut run = args.terms.run(folder, &config, common)?;
     let device = mancala_train::select_device(common.device, &note)?;
-    let stop = run.stop.clone();
-    ctrlc::set_handler(move || stop.store(true, Ordering::Relaxed))?;
+    run.stop = stop_signal()?;
+    let end = train(&config, &run, &device, started)?;
+    finish(&end, &run, config.keys.rules, common)
+}
 
+/// A flag that Ctrl-C and SIGTERM set.
+pub fn stop_signal() -> Result<Arc<AtomicBool>> {
+    let stop = Arc::<AtomicBool>::default();
+    let raised = stop.clone();
+    ctrlc::set_handler(move || raised.store(true, Ordering::Relaxed))?;
+    Ok(stop)
+}
+
+/// The first of `runs/NAME`, `runs/NAME-2` and so on that does not exist.
+pub fn new_folder(named_after: &Path) -> PathBuf {
+    let name = named_after.file_stem().unwrap_or_default().to_string_lossy();
+    let (mut folder, mut count) = (Path::new("runs").join(&*name), 1);
+    while folder.exists() {
+        count += 1;
+        folder.set_file_name(format!("{name}-{count}"));
+    }
+    folder
+}
+
+/// Trains, with progress on the terminal and in the run's report.
+pub fn train(config: &Config, run: &Run, device: &Device, started: Instant) -> Result<Progress> {
     let bar = ProgressBar::new(1000).with_style(ProgressStyle::with_template("{bar:12} {wide_msg}")?);
     let (mut logged_at, folder) = (f64::MIN, run.folder.display());
     let (architecture, reporting) = (config.architecture(), Mutex::new(()));
@@ -131,7 +111,7 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         compare::write_page(&[RunRecord::read(&run.folder)?], &run.folder.join("report.html"))
     };
     let result = thread::scope(|scope| {
-        mancala_train::train(&config, &run, &device, &mut |event| match event {
+        mancala_train::train(config, run, device, &mut |event| match event {
             Event::Resumed(seconds) => note(&format!("continuing {folder} from {seconds:.0} s")),
             Event::FirstStep => bar.suspend(|| {
                 let first = format!("first step after {:.1} s", started.elapsed().as_secs_f64());
@@ -156,8 +136,7 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     });
     bar.finish_and_clear();
     let end = result.map_err(classify)?;
-    report()?;
-    finish(&end, &run.folder, config.keys.rules, common)
+    report().map(|()| end)
 }
 
 /// Marks bad input as such, for the exit status.
@@ -181,7 +160,7 @@ fn describe(progress: &Progress) -> String {
     format!("{}:{:02} left, {kept}{games} games, {rate} pos/s, {losses}", left / 60, left % 60)
 }
 
-fn finish(end: &Progress, folder: &Path, rules: Rules, common: &Common) -> Result<()> {
+pub fn finish(end: &Progress, Run { folder, hub, .. }: &Run, rules: Rules, common: &Common) -> Result<()> {
     let network = folder.join("network.safetensors");
     if common.json {
         let mut line = serde_json::to_value(end)?;
@@ -202,10 +181,8 @@ fn finish(end: &Progress, folder: &Path, rules: Rules, common: &Common) -> Resul
     }
     show(format_args!("Its curves are in {}", folder.join("report.html").display()))?;
     if end.seconds_left > 0.0 {
-        show(format_args!(
-            "Stopped early and saved. To go on, run the command again with --out {}",
-            quoted(folder)
-        ))?;
+        let out = if hub.is_some() { String::new() } else { format!(" with --out {}", quoted(folder)) };
+        show(format_args!("Stopped early and saved. To go on, run the command again{out}"))?;
     }
     // Cargo sets this for what it runs, and whoever used it may have no `mancala` on their path.
     let program =

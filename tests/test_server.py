@@ -140,7 +140,15 @@ def test_a_busy_port_and_a_closed_pipe_end_cleanly():
 
 def test_each_rule_set_has_its_own_network_and_table(port):
     position = "0,0,0,1,0,1/21/0,0,2,1,0,1/21 s"
-    for rules in (entry["name"] for entry in ask(port, "/api/info")[1]["rules"]):
+    for rules in (entry["name"] for entry in ask(port, "/api/info")[1]["rules"] if entry["name"] != "oware"):
         solved = json.loads(mancala("solve", position, "--rules", rules, "--no-table", "--json"))
         answer = ask(port, "/api/analyse", {"rules": rules, "from": position, "simulations": 50})[1]
         assert {str(move["move"]): move["margin"] for move in answer["moves"]} == solved["margins"]
+
+
+def test_oware_sees_the_repetition_that_its_moves_lead_to(port):
+    game = {"rules": "oware", "from": "0,0,0,0,0,1/24/0,0,0,0,0,1/22 s", "moves": [6, 6, 1, 1, 2, 2, 3, 3, 4, 4, 5]}
+    answer = ask(port, "/api/analyse", {**game, "simulations": 50})[1]
+    assert (answer["pv"], answer["moves"][0]["margin"], answer["moves"][0]["proven"]) == ([5], -2, True)
+    end = ask(port, "/api/replay", {**game, "moves": [*game["moves"], 5]})[1]["positions"][-1]
+    assert (end["final_score"], end["legal"]) == ([25, 23], [])

@@ -11,10 +11,10 @@ use rand::{SeedableRng, rngs::SmallRng};
 
 use super::network_context;
 use crate::{
+    config::ConfigArgs,
     input::bad,
     note,
     options::{self, Common},
-    train::ConfigArgs,
 };
 
 #[derive(clap::Args)]

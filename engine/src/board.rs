@@ -133,11 +133,10 @@ impl Board {
     /// Whether the game is over, which it is once there is no legal move.
     #[inline]
     pub fn is_over(self) -> bool {
-        if self.rules().is_solvable() {
-            self.own & PIT_BYTES == 0 || self.other & PIT_BYTES == 0
-        } else {
-            self.moves().len() == 0
+        if self.rules().ends_on_majority() {
+            return self.moves_with_lead().len() == 0;
         }
+        self.own & PIT_BYTES == 0 || self.other & PIT_BYTES == 0
     }
 
     /// The margin to come of a finished game, where each side takes its own row.
@@ -149,34 +148,50 @@ impl Board {
     /// The legal moves; none if the game is over.
     #[inline]
     pub fn moves(self) -> Moves {
-        let rules = self.rules();
-        if !rules.is_solvable() && self.leads().iter().any(|&lead| lead > self.seeds().min(HALF)) {
-            return Moves(0);
+        if self.rules().ends_on_majority() {
+            self.moves_with_lead()
+        } else {
+            self.rules().moves(self, self.filled())
         }
+    }
+
+    /// Boards with a lead take paths of their own, which keeps the others' short enough to inline.
+    #[cold]
+    #[inline(never)]
+    fn moves_with_lead(self) -> Moves {
+        let is_decided = self.leads().iter().any(|&lead| lead > self.seeds().min(HALF));
+        if is_decided { Moves(0) } else { self.rules().moves(self, self.filled()) }
+    }
+
+    #[inline]
+    fn filled(self) -> Moves {
         let filled = (self.own + ONES * 0x7f) >> 7 & ONES;
         // The product gathers the lowest bit of each byte into the top byte.
-        rules.moves(self, Moves((filled.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8))
+        Moves((filled.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8)
     }
 
     /// Makes a move, which must be one of [`Board::moves`].
     #[inline]
     pub fn play(self, mv: Move) -> Step {
-        self.play_watched(mv, |_| {})
+        if self.rules().ends_on_majority() { self.play_with_lead(mv) } else { self.sow(mv, |_| {}) }
     }
 
+    #[cold]
+    #[inline(never)]
+    fn play_with_lead(self, mv: Move) -> Step {
+        let (step, [ahead, behind]) = (self.sow(mv, |_| {}), self.leads().map(i32::from));
+        let lead = ahead - behind + i32::from(step.gain);
+        Step { board: step.board.with_lead(if step.moves_again { lead } else { -lead }), ..step }
+    }
+
+    /// Moves the seeds, and leaves the lead as it was.
     #[inline]
-    pub(crate) fn play_watched(self, mv: Move, watch: impl FnMut(Act)) -> Step {
+    pub(crate) fn sow(self, mv: Move, watch: impl FnMut(Act)) -> Step {
         debug_assert!(self.moves().contains(mv), "{mv} is not legal in {self:?}");
         let mut hand = Hand { own: self.own, other: self.other, last: 0, watch };
         self.rules().play(&mut hand, mv.index());
+        let (own, other) = (hand.own & !(0xff << (8 * STORE)), hand.other);
         let (gain, moves_again) = (hand.seeds(STORE), hand.last == STORE);
-        let [ahead, behind] = self.leads().map(i32::from);
-        let sown = Self { own: hand.own & !(0xff << (8 * STORE)), other: hand.other };
-        let Self { own, other } = if self.rules().ends_on_majority() {
-            sown.with_lead(ahead - behind + i32::from(gain))
-        } else {
-            sown
-        };
         let board = if moves_again { Self { own, other } } else { Self { own: other, other: own } };
         Step { board, gain, moves_again }
     }

@@ -42,7 +42,7 @@ impl Position {
         let (mover, circuit, mut events) = (self.mover(), self.board().rules().circuit(), Vec::new());
         // A hand counts from the mover's first pit, and leaves out the opponent's store.
         let place = |cell: usize| (store(mover) - PITS + cell) % CELLS;
-        self.board().play_watched(mv, |act| match act {
+        self.board().sow(mv, |act| match act {
             Act::Sow { cell, seeds } => {
                 events.push(Event::Lift { cell: place(cell) });
                 events.extend(

@@ -109,7 +109,7 @@ fn describe(
             None => vec![(*proven.start(), 1.0)],
         };
         let margin = report.margin.map(|margin| margin + lead as f32);
-        let chances = margin.map(|margin| chances(&outcomes, margin, proven));
+        let chances = margin.map(|margin| chances(&outcomes, (margin, report.visits), proven));
         let [win, draw, loss] = std::array::from_fn(|outcome| chances.map(|chances| chances[outcome]));
         let proven = margin.is_some() && !is_estimate(report);
         MoveAnalysis {

@@ -42,9 +42,9 @@ pub use files::cache_folder;
 pub use network::Network;
 pub use network_file::NetworkError;
 pub use ordering::OrderingNetwork;
-#[doc(hidden)]
-pub use runtime::Gpu;
 pub use runtime::{Device, DeviceChoice, RuntimeError};
+#[doc(hidden)]
+pub use runtime::{Gpu, toolkit as setup};
 pub use solved::Solved;
 #[doc(hidden)]
 pub use {

@@ -129,3 +129,12 @@ def test_on_a_phone_the_board_stands_upright_with_the_users_store_nearest(visit)
     user.click("Upright")
     assert user.pit("South", 1).bounding_box()["y"] == user.pit("South", 6).bounding_box()["y"]
     assert user.page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+
+
+def test_oware_sows_past_the_stores_and_ends_on_a_repetition(visit):
+    user = visit("#rules=oware&from=0,0,0,0,0,2/22/2,1,0,0,0,1/20_s&moves=&side=both&mode=play")
+    user.sow("South", 6)
+    user.sees([0, 0, 0, 0, 0, 0, 27, 0, 0, 0, 0, 0, 0, 21])
+    user = visit("#rules=oware&from=0,0,0,0,0,1/24/0,0,0,0,0,1/22_s&moves=66112233445&side=both&mode=play")
+    user.sow("North", 5)
+    expect(user.headline).to_have_text("South wins 25–23")

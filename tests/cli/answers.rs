@@ -113,3 +113,15 @@ fn solve_gives_the_known_margins() {
     assert_eq!((&finished["best"], &finished["margins"]), (&Value::Null, &json!({})));
     assert!(stdout(&mut mancala(&format!("solve {ENDGAME} --no-table"))).contains("6      +2  win"));
 }
+
+#[test]
+fn the_doctor_passes_a_machine_with_no_gpu_unless_one_is_asked_for() {
+    let findings = json(&mut mancala("doctor"));
+    let is_ok =
+        |check: &str| findings.iter().find(|finding| finding["check"] == check).unwrap()["ok"] == true;
+    assert_eq!(
+        ["cache folder", "GPU and driver", "ONNX Runtime", "evaluation"].map(is_ok),
+        [true, false, true, true]
+    );
+    crate::refused(&mut mancala("doctor --device cuda"), 1, "cannot run as asked");
+}

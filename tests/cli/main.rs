@@ -3,6 +3,8 @@
 mod answers;
 mod bad_input;
 mod benchmarks;
+#[cfg(feature = "train")]
+mod cluster;
 mod matches;
 mod playing;
 mod rule_sets;

@@ -104,3 +104,23 @@ fn a_killed_run_goes_on_from_its_newest_checkpoint() {
         stdout(mancala("analyse --sims 0 --model .").current_dir(&run));
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_and_a_diverging_loss_leave_the_last_checkpoint_whole() {
+    let run = stored_run();
+    let (checkpoints, go_on) = (run.path().join("checkpoints"), format!("{GO_ON} --samples 1000"));
+    let before = numbers(&checkpoints);
+    // Every write to that device fails for want of space.
+    std::os::unix::fs::symlink(
+        "/dev/full",
+        run.path().join("samples/shard-000000000002.safetensors.partial"),
+    )
+    .unwrap();
+    refused(mancala(&go_on).current_dir(&run), 1, "No space left on device");
+    let wild = "--samples 1000000 --set learner.learning_rate=1 --set learner.weight_decay=0 --set learner.clip=1e6 \
+                --set network.blocks=64 --set learner.optimizer=adamw --set learner.warmup_steps=0 --out wild";
+    refused(mancala(&format!("train config.toml --threads 1 {wild}")).current_dir(&run), 1, "NaN");
+    assert_eq!((numbers(&checkpoints), numbers(&run.path().join("wild/checkpoints"))), (before, vec![]));
+    stdout(mancala(&go_on).current_dir(&run));
+}

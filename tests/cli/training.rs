@@ -111,7 +111,7 @@ fn presets_spell_out_every_key_and_quick_has_the_defaults() {
             .filter_map(|line| Some(line.split_once(" = ")?.0.to_owned()))
             .collect::<Vec<_>>()
     };
-    for preset in ["quick", "gpu", "gpu-conv", "kalah-empty-capture", "avalanche", "ordering"] {
+    for preset in ["quick", "gpu", "gpu-conv", "kalah-empty-capture", "avalanche", "oware", "ordering"] {
         let text = fs::read_to_string(format!("configs/{preset}.toml")).unwrap();
         let config = Config::parse(&text, &["Learner.Optimizer = AdamW".into()]).unwrap();
         assert_eq!(Config::parse(&config.to_string(), &[]).unwrap(), config);

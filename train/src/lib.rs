@@ -4,8 +4,13 @@
 //! it, and each new network goes back to self-play and into the run's folder.
 
 mod checkpoint;
+/// The two halves of a run, for the command line. Not a stable interface.
+#[doc(hidden)]
+pub mod cluster;
 mod config;
 mod container;
+#[cfg(test)]
+mod damage;
 mod error;
 mod examiner;
 mod learner;

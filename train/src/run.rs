@@ -16,6 +16,7 @@ use rand::{SeedableRng, rngs::SmallRng};
 use crate::{
     Config, Progress, TrainError,
     checkpoint::{Checkpoint, Totals},
+    cluster::Hub,
     examiner::Examiner,
     learner::{Engine, Learner, State},
     log::Log,
@@ -40,13 +41,16 @@ pub struct Run {
     pub threads: usize,
     /// Set it to have the run save and end.
     pub stop: Arc<AtomicBool>,
+    /// With one, the games are played by its workers.
+    #[doc(hidden)]
+    pub hub: Option<Arc<Hub>>,
 }
 
 impl Run {
     /// From random weights, on every core.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let threads = thread::available_parallelism().map_or(1, usize::from);
-        Self { folder: folder.into(), init: None, threads, stop: Arc::default() }
+        Self { folder: folder.into(), init: None, threads, stop: Arc::default(), hub: None }
     }
 }
 
@@ -89,7 +93,7 @@ pub fn train(
     let (log, network) = (Arc::new(Log::open(&run.folder)?), learner.network()?);
     let examiner = Examiner::start(&network, device, log.clone(), run.stop.clone())?;
     let mut source =
-        Source::start(keys, teacher.as_ref().unwrap_or(&network), device, run.threads, &window, &mut rng)?;
+        Source::start(config, teacher.as_ref().unwrap_or(&network), device, run, &window, &mut rng)?;
     let mut meter = Meter::new(config, totals);
     examiner.submit(network, totals)?;
     let mut batch = vec![Sample::zeroed(); keys.learner.samples_per_step()];
@@ -111,16 +115,20 @@ pub fn train(
                 tell(Event::Progress(&progress));
             }
             if saves {
+                let covered = run.hub.as_ref().map(|hub| (hub, hub.take_names()));
                 let (checkpoint, samples) =
                     (Checkpoint { state: learner.state()?, totals: now }, window.take_unsaved());
                 saving.take().map_or(Ok(()), finish)?;
+                let folder = &folder;
+                let save = move || {
+                    folder.save(&checkpoint, &samples)?;
+                    covered.map_or(Ok(()), |(hub, names)| hub.saved(&names))
+                };
                 if ends {
-                    return folder.save(&checkpoint, &samples).map(|()| meter.last);
+                    return save().map(|()| meter.last);
                 }
                 // Off this thread, so that the device does not wait for the disk.
-                let folder = &folder;
-                (saving, saved_at) =
-                    (Some(scope.spawn(move || folder.save(&checkpoint, &samples))), now.seconds);
+                (saving, saved_at) = (Some(scope.spawn(save)), now.seconds);
                 tell(Event::Saving);
             }
             if source.supply(&window, batch.len())? && window.draw(&mut batch, &mut rng) {

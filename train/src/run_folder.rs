@@ -26,14 +26,7 @@ impl RunFolder {
     /// Takes a new or empty folder, or that of an earlier run of the same network.
     pub fn open(path: &Path, config: &Config) -> Result<Self, TrainError> {
         let (config_path, lock_path) = (path.join("config.toml"), path.join("lock"));
-        let has_files = fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some());
-        if path.is_file() || has_files && !(lock_path.exists() || path.join("checkpoints").exists()) {
-            return Err(TrainError::BadInput(format!(
-                "{} is not a run's folder, and is not empty",
-                path.display()
-            )));
-        }
-        fs::create_dir_all(path.join("checkpoints")).map_err(TrainError::file(path))?;
+        claim(path)?;
         let lock = File::create(&lock_path).map_err(TrainError::file(&lock_path))?;
         match lock.try_lock() {
             Ok(()) => {}
@@ -88,6 +81,18 @@ impl RunFolder {
             .map(|file| file.1)
             .collect())
     }
+}
+
+/// Marks a new or empty folder as a run's, and refuses one that has other files.
+pub fn claim(path: &Path) -> Result<(), TrainError> {
+    let has_files = fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some());
+    if path.is_file() || has_files && !path.join("checkpoints").exists() {
+        return Err(TrainError::BadInput(format!(
+            "{} is not a run's folder, and is not empty",
+            path.display()
+        )));
+    }
+    fs::create_dir_all(path.join("checkpoints")).map_err(TrainError::file(path))
 }
 
 /// A checkpoint is tied to these keys; any other may change between resumes.

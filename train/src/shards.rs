@@ -11,6 +11,7 @@ use crate::{
     TrainError,
     container::{self, Format},
     sample::Sample,
+    selfplay::Counts,
 };
 
 const FORMAT: Format = Format { name: "mancala-samples", version: 1 };
@@ -26,7 +27,7 @@ pub fn add(run: &Path, samples: &[Sample], kept: usize) -> Result<(), TrainError
     fs::create_dir_all(&folder).map_err(TrainError::file(&folder))?;
     let earlier = container::numbered(&folder, PREFIX)?;
     let name = format!("{PREFIX}{:012}.safetensors", earlier.last().map_or(1, |last| last.0 + 1));
-    container::write(&folder.join(name), &to_bytes(samples))?;
+    container::write(&folder.join(name), &to_bytes(samples, Counts::default()))?;
     let mut newer = samples.len();
     for (_, path) in earlier.iter().rev() {
         if newer >= kept {
@@ -50,21 +51,25 @@ pub fn read(run: &Path, rules: Rules) -> Result<Vec<Sample>, TrainError> {
     let mut samples = Vec::new();
     for (_, path) in container::numbered(&run.join("samples"), PREFIX)? {
         let shard = from_bytes(&fs::read(&path).map_err(TrainError::file(&path))?, rules);
-        samples.extend(shard.map_err(|cause| TrainError::BadInput(format!("{}: {cause}", path.display())))?);
+        samples
+            .extend(shard.map_err(|cause| TrainError::BadInput(format!("{}: {cause}", path.display())))?.0);
     }
     Ok(samples)
 }
 
-fn to_bytes(samples: &[Sample]) -> Vec<u8> {
+/// A worker's shard also says how many games and evaluations it took.
+pub fn to_bytes(samples: &[Sample], counts: Counts) -> Vec<u8> {
     let shape = vec![samples.len(), size_of::<Sample>()];
     let view = TensorView::new(Dtype::U8, shape, bytemuck::cast_slice(samples)).expect("the shape is theirs");
-    FORMAT.to_bytes(vec![("samples", view)], Vec::new())
+    let work = vec![("games", counts.games.to_string()), ("evaluations", counts.evaluations.to_string())];
+    FORMAT.to_bytes(vec![("samples", view)], work)
 }
 
-fn from_bytes(bytes: &[u8], rules: Rules) -> Result<Vec<Sample>, String> {
+pub fn from_bytes(bytes: &[u8], rules: Rules) -> Result<(Vec<Sample>, Counts), String> {
     let damaged =
         |cause: &dyn Display| format!("it is damaged ({cause}); delete it to go on without its samples");
-    let tensor = FORMAT.open(bytes, &damaged)?.0.tensor("samples").map_err(|error| damaged(&error))?;
+    let (file, metadata) = FORMAT.open(bytes, &damaged)?;
+    let tensor = file.tensor("samples").map_err(|error| damaged(&error))?;
     let samples: Vec<Sample> = bytemuck::pod_collect_to_vec(tensor.data());
     // The kernels index tables by these seed counts.
     let is_playable = |sample: &Sample| {
@@ -72,7 +77,10 @@ fn from_bytes(bytes: &[u8], rules: Rules) -> Result<Vec<Sample>, String> {
         !board.is_over() && Sample::pack(board) == sample.pits
     };
     let is_whole = tensor.shape() == [samples.len(), size_of::<Sample>()] && samples.iter().all(is_playable);
-    if is_whole { Ok(samples) } else { Err(damaged(&"it holds something other than samples")) }
+    let [games, evaluations] = ["games", "evaluations"]
+        .map(|key| metadata.get(key).and_then(|count| count.parse::<u32>().ok()).unwrap_or(0).into());
+    let counts = Counts { games, evaluations, samples: samples.len() as u64, ..Counts::default() };
+    if is_whole { Ok((samples, counts)) } else { Err(damaged(&"it holds something other than samples")) }
 }
 
 /// The number of samples that a run's folder holds, and those samples as the contents of a `NumPy` archive.
@@ -120,7 +128,7 @@ mod tests {
         }
         assert_eq!(read(run.path(), Rules::Kalah).unwrap(), samples[20..]);
 
-        let mut bytes = to_bytes(&samples);
+        let mut bytes = to_bytes(&samples, Counts::default());
         *bytes.last_mut().unwrap() ^= 1;
         assert!(from_bytes(&bytes, Rules::Kalah).unwrap_err().contains("checksum"));
     }

@@ -6,8 +6,8 @@ use mancala_models::{Device, Network, NetworkEvaluator};
 use rand::{SeedableRng, rngs::SmallRng};
 
 use crate::{
-    TrainError,
-    config::Keys,
+    Config, Run, TrainError,
+    cluster::Hub,
     selfplay::{Counts, Rounds, SelfPlay},
     window::Window,
 };
@@ -15,6 +15,8 @@ use crate::{
 pub enum Source<'a> {
     /// Self-play on threads of its own.
     Threads(SelfPlay),
+    /// Workers in other processes.
+    Workers(&'a Hub),
     /// On one CPU thread, games and steps take turns, so nothing depends on timing.
     InTurn(Box<InTurn<'a>>),
 }
@@ -29,13 +31,17 @@ pub struct InTurn<'a> {
 
 impl<'a> Source<'a> {
     pub fn start(
-        keys: &'a Keys,
+        config: &'a Config,
         network: &Network,
         device: &Device,
-        threads: usize,
+        run: &'a Run,
         window: &Arc<Window>,
         rng: &mut SmallRng,
     ) -> Result<Self, TrainError> {
+        if let Some(hub) = &run.hub {
+            return hub.start(config, network, window.clone()).map(|()| Self::Workers(hub));
+        }
+        let (keys, threads) = (&config.keys, run.threads);
         if threads > 1 || device.is_cuda() {
             let window = window.clone();
             let selfplay =
@@ -72,6 +78,7 @@ impl<'a> Source<'a> {
     pub fn publish(&mut self, network: &Network) -> Result<(), TrainError> {
         match self {
             Self::Threads(selfplay) => selfplay.publish(network.clone()),
+            Self::Workers(hub) => hub.publish(network.clone()),
             Self::InTurn(own) => own.evaluator = NetworkEvaluator::new(network, &own.device, own.games, 1)?,
         }
         Ok(())
@@ -80,6 +87,7 @@ impl<'a> Source<'a> {
     pub fn counts(&self) -> Result<Counts, TrainError> {
         match self {
             Self::Threads(selfplay) => selfplay.counts(),
+            Self::Workers(hub) => hub.counts(),
             Self::InTurn(own) => Ok(own.counts),
         }
     }

@@ -4,23 +4,7 @@ use std::sync::Arc;
 
 use cudarc::driver::{CudaContext, CudaStream, DriverError, sys};
 
-/// What ONNX Runtime's CUDA provider loads, and the NVIDIA wheel that has each.
-const LIBRARIES: &[(&str, &str)] = if cfg!(windows) {
-    &[
-        ("cudart64_13.dll", "nvidia-cuda-runtime"),
-        ("cublasLt64_13.dll", "nvidia-cublas"),
-        ("cublas64_13.dll", "nvidia-cublas"),
-        ("cudnn64_9.dll", "nvidia-cudnn-cu13"),
-    ]
-} else {
-    &[
-        ("libcudart.so.13", "nvidia-cuda-runtime"),
-        ("libcublasLt.so.13", "nvidia-cublas"),
-        ("libcublas.so.13", "nvidia-cublas"),
-        ("libcurand.so.10", "nvidia-curand"),
-        ("libcudnn.so.9", "nvidia-cudnn-cu13"),
-    ]
-};
+use super::toolkit::{self, LIBRARIES};
 
 /// The first CUDA card. Shared with the trainer; not a stable interface.
 #[doc(hidden)]
@@ -36,6 +20,12 @@ pub struct Gpu {
 impl Gpu {
     /// The card, or what is missing and what is needed instead.
     pub(super) fn find(more_libraries: &[(&str, &str)]) -> Result<Self, String> {
+        let (card, _) = Self::card()?;
+        load_libraries(LIBRARIES.iter().chain(more_libraries)).map(|()| card)
+    }
+
+    /// The card and the CUDA version of its driver, whatever libraries there are.
+    pub fn card() -> Result<(Self, String), String> {
         // SAFETY: loading the driver's library has no requirements.
         if !unsafe { sys::is_culib_present() } {
             return Err(
@@ -52,8 +42,7 @@ impl Gpu {
         let (name, capability) =
             (context.name().map_err(refused)?, context.compute_capability().map_err(refused)?);
         check_card(&name, capability)?;
-        load_libraries(LIBRARIES.iter().chain(more_libraries))?;
-        Ok(Self { name, capability, context })
+        Ok((Self { name, capability, context }, format!("{}.{}", version / 1000, version % 1000 / 10)))
     }
 
     pub fn has_bf16(&self) -> bool {
@@ -112,16 +101,14 @@ fn check_card(name: &str, (major, minor): (i32, i32)) -> Result<(), String> {
 }
 
 fn load_libraries<'a>(libraries: impl Iterator<Item = &'a (&'a str, &'a str)>) -> Result<(), String> {
-    // SAFETY: these are NVIDIA's libraries, and they stay loaded for the life of the process.
-    let is_missing = |name: &str| unsafe { libloading::Library::new(name) }.map(std::mem::forget).is_err();
     let (names, mut wheels): (Vec<_>, Vec<_>) =
-        libraries.filter(|(name, _)| is_missing(name)).copied().unzip();
+        libraries.filter(|(name, _)| toolkit::load(name).is_none()).copied().unzip();
     if names.is_empty() {
         return Ok(());
     }
     wheels.dedup();
     Err(format!(
-        "{} did not load (install CUDA 13 and cuDNN 9, or `pip install {}`, and put the libraries' folders on {})",
+        "{} did not load (on Linux run `mancala doctor --install`; or `pip install {}`, and put the libraries' folders on {})",
         names.join(", "),
         wheels.join(" "),
         if cfg!(windows) { "PATH" } else { "LD_LIBRARY_PATH" },

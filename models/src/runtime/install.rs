@@ -4,15 +4,14 @@ use std::{
     env::consts::{DLL_PREFIX, DLL_SUFFIX},
     fs, io,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
 };
 
+use super::wheels::PYTHON;
 use crate::cache_folder;
 
 const PACKAGE: &str = "onnxruntime";
 const GPU_PACKAGE: &str = "onnxruntime-gpu";
 const VERSION: &str = "1.30.0";
-const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
 /// The library in the cache folder, which is installed there if it is missing.
 pub fn library(cuda: bool, note: &dyn Fn(&str)) -> Result<PathBuf, String> {
@@ -53,44 +52,7 @@ fn installed(package: &str) -> Option<PathBuf> {
 }
 
 fn install(requirement: &str, folder: &Path) -> io::Result<PathBuf> {
-    fs::create_dir_all(cache_folder())?;
-    // The lock makes a second first run wait, and lets this one clear what a killed one left.
-    let lock = fs::File::create(folder.with_added_extension("lock"))?;
-    lock.lock()?;
-    if let Some(library) = find(folder) {
-        return Ok(library);
-    }
-    let partial = folder.with_added_extension("partial");
-    for stale in [&partial, folder].into_iter().filter(|stale| stale.exists()) {
-        fs::remove_dir_all(stale)?;
-    }
-    // Outside the user's folder, so that no file of theirs is taken for the `pip` module.
-    let pip = Command::new(PYTHON)
-        .args([
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "--retries=1",
-            "--disable-pip-version-check",
-            "--no-deps",
-            "--no-compile",
-            "--only-binary=:all:",
-            "--target",
-        ])
-        .arg(std::path::absolute(&partial)?)
-        .arg(requirement)
-        .current_dir(cache_folder())
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|error| io::Error::other(format!("{PYTHON} did not start ({error})")))?;
-    if !pip.status.success() {
-        let log = String::from_utf8_lossy(&pip.stderr);
-        let last = log.lines().rfind(|line| !line.trim().is_empty() && !line.starts_with("[notice]"));
-        return Err(io::Error::other(format!("pip failed ({})", last.unwrap_or("it gave no reason"))));
-    }
-    fs::rename(partial.join("onnxruntime").join("capi"), folder)?;
-    fs::remove_dir_all(partial)?;
+    super::wheels::install(&[requirement], "onnxruntime/capi", folder, || find(folder).is_some())?;
     find(folder).ok_or_else(|| io::Error::other("the wheel holds no library for this system"))
 }
 

@@ -2,6 +2,8 @@
 
 mod gpu;
 mod install;
+pub mod toolkit;
+mod wheels;
 
 use std::{
     fmt,

@@ -157,8 +157,7 @@ impl Learner {
 
 /// As [`Device::select`], but CUDA counts as working only if it can also train.
 pub fn select_device(choice: DeviceChoice, note: &dyn Fn(&str)) -> Result<Device, RuntimeError> {
-    let compiler = if cfg!(windows) { "nvrtc64_130_0.dll" } else { "libnvrtc.so.13" };
-    Device::select_with_libraries(choice, &[(compiler, "nvidia-cuda-nvrtc")], note)
+    Device::select_with_libraries(choice, &[mancala_models::setup::COMPILER], note)
 }
 
 /// Burn's own kernels include CUDA's headers, and it panics without them. Ours include none.
@@ -171,7 +170,7 @@ fn check_headers() -> Result<(), TrainError> {
         .into_iter();
     headers.find(|header| !header.exists()).map_or(Ok(()), |header| {
         Err(TrainError::Failed(format!(
-            "{} is missing; Burn's stock operators need the CUDA 13 toolkit's headers, so install it or set CUDA_PATH",
+            "{} is missing; Burn's stock operators need the CUDA 13 toolkit's headers, so run `mancala doctor --install` or set CUDA_PATH",
             header.display()
         )))
     })

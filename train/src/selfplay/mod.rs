@@ -189,6 +189,6 @@ fn play(shared: &Shared, evaluator: &mut dyn Evaluator, rng: SmallRng) -> Result
     Ok(())
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

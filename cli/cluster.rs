@@ -1,0 +1,83 @@
+//! `mancala learn` and `mancala selfplay`, the two halves of `train`.
+
+use std::{path::PathBuf, time::Instant};
+
+use anyhow::Result;
+use indicatif::{HumanBytes, HumanCount};
+use mancala_train::cluster::{Hub, Store, Worked, work};
+
+use crate::{
+    config::{self, ConfigArgs},
+    input::bad,
+    note,
+    options::Common,
+    show,
+    train::{self, Terms, classify},
+};
+
+#[derive(clap::Args)]
+pub struct Place {
+    /// The run's store: a shared folder, or an S3 address
+    #[arg(long, value_name = "URL")]
+    run: String,
+}
+
+#[derive(clap::Args)]
+pub struct LearnArgs {
+    #[command(flatten)]
+    place: Place,
+    /// A TOML file or a preset, as for `train` [default: the run's own]
+    config: Option<PathBuf>,
+    /// Change a key of the config, such as learner.batch=256
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    #[command(flatten)]
+    terms: Terms,
+}
+
+pub fn learn(LearnArgs { place, config, set, terms }: &LearnArgs, common: &Common) -> Result<()> {
+    let (started, changes) = (Instant::now(), [set.clone(), terms.changes()].concat());
+    let given = config
+        .clone()
+        .map(|config| ConfigArgs { config, set: Vec::new() }.read(common, &changes))
+        .transpose()?;
+    let stop = train::stop_signal()?;
+    let store = Store::open(&place.run, stop.clone(), note).map_err(classify)?;
+    let own = || {
+        let missing = || {
+            bad(format!("{0} has no config yet; name one, as in: mancala learn quick --run {0}", place.run))
+        };
+        let text = store.config().map_err(classify)?.ok_or_else(missing)?.to_string();
+        config::parse(&text, &place.run, &changes, common)
+    };
+    let config = given.map_or_else(own, Ok)?;
+    let mut run = terms.run(train::new_folder(place.run.as_ref()), &config, common)?;
+    let device = mancala_train::select_device(common.device, &note)?;
+    let hub = Hub::join(store, &run.folder).map_err(classify)?;
+    (run.folder, run.stop, run.hub) = (hub.folder().into(), stop, Some(hub.clone()));
+    let end = train::train(&config, &run, &device, started);
+    // After a failure, a store that is down is not waited for.
+    run.stop.fetch_or(end.is_err(), std::sync::atomic::Ordering::Relaxed);
+    let left = hub.leave(end.as_ref().ok());
+    let end = end?;
+    left.map_err(classify)?;
+    train::finish(&end, &run, config.keys.rules, common)
+}
+
+pub fn selfplay(place: &Place, common: &Common) -> Result<()> {
+    let store = Store::open(&place.run, train::stop_signal()?, note).map_err(classify)?;
+    let worked = work(&store, &common.device()?, common.threads()).map_err(classify)?;
+    if common.json {
+        return Ok(show(serde_json::to_string(&worked)?)?);
+    }
+    let Worked { seconds, games, samples, traffic, finished, .. } = worked;
+    Ok(show(format_args!(
+        "{} In {seconds:.0} s this worker sent {} games ({} samples): {} requests, {} up and {} down.",
+        if finished { "The run is finished." } else { "Stopped." },
+        HumanCount(games),
+        HumanCount(samples),
+        HumanCount(traffic.requests),
+        HumanBytes(traffic.bytes_sent),
+        HumanBytes(traffic.bytes_received)
+    ))?)
+}

@@ -1,0 +1,70 @@
+//! Training configs, from files and presets.
+
+use std::{fs::File, io::Read, path::PathBuf};
+
+use anyhow::Result;
+use mancala_train::Config;
+
+use crate::{input::bad, options::Common};
+
+const PRESETS: [(&str, &str); 7] = [
+    ("quick", include_str!("../configs/quick.toml")),
+    ("gpu", include_str!("../configs/gpu.toml")),
+    ("gpu-conv", include_str!("../configs/gpu-conv.toml")),
+    ("kalah-empty-capture", include_str!("../configs/kalah-empty-capture.toml")),
+    ("avalanche", include_str!("../configs/avalanche.toml")),
+    ("oware", include_str!("../configs/oware.toml")),
+    ("ordering", include_str!("../configs/ordering.toml")),
+];
+const MAX_CONFIG_BYTES: u64 = 1 << 20;
+
+#[derive(clap::Args)]
+pub struct ConfigArgs {
+    /// A TOML file, or a preset: quick, gpu, gpu-conv, kalah-empty-capture, avalanche, oware or ordering
+    pub config: PathBuf,
+    /// Change a key of the config, such as learner.batch=256
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+impl ConfigArgs {
+    pub fn read(&self, common: &Common, more: &[String]) -> Result<Config> {
+        parse(&self.text()?, &self.config.display(), &[&self.set, more].concat(), common)
+    }
+
+    fn text(&self) -> Result<String> {
+        let preset = PRESETS.into_iter().find(|(name, _)| self.config.as_os_str().eq_ignore_ascii_case(name));
+        if let Some((_, text)) = preset.filter(|_| !self.config.is_file()) {
+            return Ok(text.to_owned());
+        }
+        let (name, mut text) = (self.config.display(), String::new());
+        match File::open(&self.config)
+            .and_then(|file| file.take(MAX_CONFIG_BYTES + 1).read_to_string(&mut text))
+        {
+            Ok(bytes) if bytes as u64 > MAX_CONFIG_BYTES => {
+                Err(bad(format!("{name} is larger than 1 MiB, so it is not a config")))
+            }
+            Ok(_) => Ok(text),
+            Err(error) => Err(bad(format!(
+                "cannot read the config {name}: {error}; the presets are {}",
+                PRESETS.map(|preset| preset.0).join(", ")
+            ))),
+        }
+    }
+}
+
+/// A config's text, with `key=value` changes and those that the common options make.
+pub fn parse(
+    text: &str,
+    name: &dyn std::fmt::Display,
+    changes: &[String],
+    common: &Common,
+) -> Result<Config> {
+    let flags = [
+        common.rules.map(|rules| format!("rules={rules}")),
+        common.random_seed.map(|seed| format!("random_seed={seed}")),
+        common.seeds_per_pit.map(|seeds| format!("selfplay.seeds_per_pit=[{seeds}]")),
+    ];
+    let changes: Vec<String> = changes.iter().cloned().chain(flags.into_iter().flatten()).collect();
+    Config::parse(text, &changes).map_err(|error| bad(format!("{name}: {error}")))
+}

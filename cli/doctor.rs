@@ -1,0 +1,91 @@
+//! `mancala doctor`.
+
+use std::fs;
+
+use anyhow::{Error, Result, ensure};
+use mancala_models::{Device, DeviceChoice, Gpu, NetworkEvaluator, cache_folder, files::write_whole, setup};
+use mancala_search::{Evaluation, Evaluator};
+use serde_json::json;
+
+use crate::{note, options::Common, show};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// First install CUDA's libraries and headers from NVIDIA's wheels into the cache folder (Linux)
+    #[arg(long)]
+    install: bool,
+}
+
+/// What was found, or what is wrong and how to mend it.
+type Finding = Result<String, String>;
+
+/// It fails only if the network cannot run as asked. A machine with no GPU is healthy.
+pub fn run(args: &Args, common: &Common) -> Result<()> {
+    let (network, start) = (common.network()?, common.start(None)?);
+    if args.install {
+        setup::install_cuda(&note).map_err(Error::msg)?;
+    }
+    let report = |check: &str, finding: &Finding| {
+        let (Ok(text) | Err(text)) = finding;
+        let mark = if finding.is_ok() { "ok" } else { "no" };
+        let line = json!({ "check": check, "ok": finding.is_ok(), "detail": text });
+        show(if common.json { line.to_string() } else { format!("{mark}  {check:<18} {text}") })
+    };
+    report("cache folder", &cache())?;
+    let card = Gpu::card().map(|(Gpu { name, capability: (major, minor), .. }, cuda)| {
+        format!("{name}, compute capability {major}.{minor}; its driver supports CUDA {cuda}")
+    });
+    report(
+        "GPU and driver",
+        &card.clone().map_err(|cause| format!("{cause}; everything runs on the CPU too")),
+    )?;
+    let advice = if card.is_ok() { "`mancala doctor --install` brings it" } else { "only a GPU needs it" };
+    for (library, wheel) in setup::LIBRARIES.iter().chain([&setup::COMPILER]) {
+        let found = setup::load(library).map(|path| {
+            if path.as_os_str() == *library {
+                "on the library path".into()
+            } else {
+                path.display().to_string()
+            }
+        });
+        report(library, &found.ok_or_else(|| format!("missing; it is in {wheel}, and {advice}")))?;
+    }
+
+    let device = Device::select(common.device, &note).map_err(|error| error.to_string());
+    report(
+        "ONNX Runtime",
+        &device.clone().map(|device| format!("{}, on the {device}", device.runtime_version())),
+    )?;
+    let device = device
+        .or_else(|cause| if common.device == DeviceChoice::Cuda { Err(cause) } else { Ok(Device::native()) });
+    let evaluation = device.and_then(|device| {
+        let mut answer = [Evaluation::default()];
+        let mut evaluator =
+            NetworkEvaluator::new(&network, &device, 1, 1).map_err(|error| error.to_string())?;
+        evaluator.evaluate(&[start.board()], &mut answer).map_err(|error| error.to_string())?;
+        let way = if device.is_native() { "the native forward pass".into() } else { device.to_string() };
+        let text = format!(
+            "the {} network on {way} gives the start a margin of {:+.1}",
+            network.architecture(),
+            answer[0].margin
+        );
+        if answer[0].margin.is_finite() { Ok(text) } else { Err(text) }
+    });
+    report("evaluation", &evaluation)?;
+    ensure!(evaluation.is_ok(), "the network cannot run as asked");
+    Ok(())
+}
+
+fn cache() -> Finding {
+    let (folder, name) = (cache_folder(), format!("probe-{}", std::process::id()));
+    let probe = folder.join(name);
+    match fs::create_dir_all(&folder)
+        .and_then(|()| write_whole(&probe, b""))
+        .and_then(|()| fs::remove_file(&probe))
+    {
+        Ok(()) => Ok(folder.display().to_string()),
+        Err(error) => {
+            Err(format!("cannot write {}: {error}; set MANCALA_CACHE to another folder", folder.display()))
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! A learner and its workers over a shared folder. `scripts/cluster-test` covers S3 and Slurm.
+
+use std::{
+    collections::HashSet,
+    fs,
+    path::Path,
+    process::{Child, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+use serde_json::Value;
+
+use crate::{mancala, parse, process, refused};
+
+const SMALL: &str = "quick --set network.blocks=1 --set network.width=16 --set learner.batch=256 --set selfplay.games=16 \
+                     --set replay.window=40000 --set checkpoint_seconds=0.5";
+
+/// Is killed if its test fails.
+struct Running(Child);
+
+impl Running {
+    fn start(folder: &Path, arguments: &str) -> Self {
+        let mut command = process(&format!("{arguments} --run run --threads 1 --json"));
+        Self(command.current_dir(folder).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap())
+    }
+
+    fn result(mut self) -> Value {
+        wait_until(|| self.0.try_wait().unwrap().is_some());
+        assert!(self.0.wait().unwrap().success());
+        parse(&std::io::read_to_string(self.0.stdout.take().unwrap()).unwrap()).remove(0)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+fn wait_until(mut is_done: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_done() {
+        assert!(started.elapsed() < Duration::from_mins(4), "it never happened");
+        thread::sleep(Duration::from_millis(20));
+    }
+}
+
+fn names(folder: &Path) -> Vec<String> {
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name().into_string().unwrap())
+        .collect()
+}
+
+#[test]
+fn a_run_learns_although_a_worker_and_the_learner_are_killed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (here, run) = (folder.path(), folder.path().join("run"));
+    let [doomed, early] = [0; 2].map(|_| Running::start(here, "selfplay --random-seed 1"));
+    let learner = Running::start(here, &format!("learn {SMALL} --samples 100000000"));
+    let mut first_shards = HashSet::new();
+    wait_until(|| {
+        let incoming = run.join("exchange/incoming");
+        let shards = names(&incoming).into_iter().filter(|name| name.ends_with("-00000000.safetensors"));
+        first_shards.extend(shards.filter_map(|name| fs::read(incoming.join(name)).ok()));
+        first_shards.len() == 2
+    });
+    refused(mancala("learn --run run").current_dir(here), 2, "another process is training");
+    wait_until(|| !names(&run.join("samples")).is_empty() && run.join("network.safetensors").exists());
+    drop((doomed, learner));
+
+    fs::write(run.join("exchange/incoming/damaged.safetensors"), "not a shard").unwrap();
+    let so_far = crate::json(mancala("compare run").current_dir(here))[0]["samples"].as_u64().unwrap();
+    let learner = Running::start(here, &format!("learn --samples {}", so_far + 300_000));
+    let late = Running::start(here, "selfplay");
+    let (end, workers) = (learner.result(), [early.result(), late.result()]);
+    let number = |field: &str| end[field].as_f64().unwrap();
+    assert!(number("outcome_kept") > 0.6 && number("steps") * 256.0 <= 1.5 * number("samples"), "{end}");
+    assert!(workers.iter().all(|worker| worker["finished"] == true && worker["samples"].as_u64() > Some(0)));
+    assert_ne!(workers[0]["worker"], workers[1]["worker"]);
+
+    refused(mancala("learn --run run").current_dir(here), 2, "raise --samples");
+    assert_eq!(Running::start(here, "selfplay").result()["finished"], true);
+}
+
+#[test]
+fn a_store_that_cannot_serve_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("notes"), "mine").unwrap();
+    for (arguments, cause) in [
+        ("learn quick --run .", "is not a run's folder"),
+        ("learn --run new", "has no config yet"),
+        ("selfplay --run ftp://host/run", "a folder or s3://"),
+        ("selfplay --run s3://bucket/run", "AWS_ACCESS_KEY_ID"),
+    ] {
+        refused(mancala(arguments).current_dir(&folder).env_remove("AWS_ACCESS_KEY_ID"), 2, cause);
+    }
+}

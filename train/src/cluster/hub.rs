@@ -1,0 +1,162 @@
+//! The learner's side: workers' samples in, networks and checkpoints out.
+
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    thread,
+    time::Instant,
+};
+
+use mancala_models::Network;
+
+use super::{
+    INCOMING, NETWORK, Store,
+    lease::Lease,
+    mirror::Mirror,
+    status::{Stage, TICK},
+};
+use crate::{
+    Config, Progress, TrainError,
+    config::Keys,
+    sample::Sample,
+    selfplay::{Counts, lock},
+    shards,
+    window::Window,
+};
+
+pub struct Hub {
+    store: Store,
+    lease: Lease,
+    folder: PathBuf,
+    mirror: Option<Mutex<Mirror>>,
+    unpublished: Mutex<Option<Network>>,
+    /// Shards that are in the window but in no checkpoint yet, and so must stay in the store.
+    taken: Mutex<Vec<String>>,
+    counts: Mutex<Counts>,
+    error: Mutex<Option<TrainError>>,
+    has_left: AtomicBool,
+}
+
+impl Hub {
+    /// Becomes the run's learner. A remote run is copied to `scratch`, which must not exist.
+    pub fn join(store: Store, scratch: &Path) -> Result<Arc<Self>, TrainError> {
+        let folder = store.folder.clone().unwrap_or_else(|| scratch.into());
+        crate::run_folder::claim(&folder)?;
+        let lease = Lease::take(&store)?;
+        let mirror = store.folder.is_none().then(|| Mirror::new(&folder).into());
+        let hub = Arc::new(Self {
+            store,
+            lease,
+            folder,
+            mirror,
+            unpublished: Mutex::default(),
+            taken: Mutex::default(),
+            counts: Mutex::default(),
+            error: Mutex::default(),
+            has_left: false.into(),
+        });
+        hub.repeat(|hub| hub.lease.renew(&hub.store));
+        hub.mirror.as_ref().map_or(Ok(()), |mirror| lock(mirror).pull(&hub.store)).map(|()| hub)
+    }
+
+    /// Where the run is on this machine.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Sends the last files, and tells workers and the next learner how the run stands.
+    pub fn leave(&self, end: Option<&Progress>) -> Result<(), TrainError> {
+        end.map_or(Ok(()), |_| self.saved(&[]))?;
+        let is_finished = end.map_or(self.lease.was_finished, |end| end.seconds_left == 0.0);
+        self.has_left.store(true, Relaxed);
+        self.lease.change(|status| status.stage = if is_finished { Stage::Finished } else { Stage::Stopped });
+        self.lease.renew(&self.store)
+    }
+
+    /// Gives workers the config and a network, and returns once the first samples have come.
+    pub(crate) fn start(
+        self: &Arc<Self>,
+        config: &Config,
+        network: &Network,
+        window: Arc<Window>,
+    ) -> Result<(), TrainError> {
+        self.saved(&[])?;
+        self.publish(network.clone());
+        let (keys, mut seen) = (config.keys.clone(), HashSet::new());
+        self.repeat(move |hub| hub.exchange(&keys, &window, &mut seen));
+        (self.store.note)(&format!("waiting for workers: mancala selfplay --run {}", self.store.url));
+        while self.counts()?.samples == 0 && !self.store.stop.load(Relaxed) {
+            thread::sleep(TICK / 10);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn publish(&self, network: Network) {
+        *lock(&self.unpublished) = Some(network);
+    }
+
+    /// The totals of the shards so far, or the error that stopped a thread.
+    pub(crate) fn counts(&self) -> Result<Counts, TrainError> {
+        lock(&self.error).take().map_or_else(|| Ok(*lock(&self.counts)), Err)
+    }
+
+    /// The shards that a checkpoint made after this call will cover.
+    pub(crate) fn take_names(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.taken))
+    }
+
+    /// Sends the folder's changes, and then removes the shards that they cover.
+    pub(crate) fn saved(&self, covered: &[String]) -> Result<(), TrainError> {
+        self.lease.renew(&self.store)?;
+        self.mirror.as_ref().map_or(Ok(()), |mirror| lock(mirror).push(&self.store))?;
+        covered.iter().try_for_each(|name| self.store.delete(name))
+    }
+
+    fn repeat(self: &Arc<Self>, mut work: impl FnMut(&Self) -> Result<(), TrainError> + Send + 'static) {
+        let weak = Arc::downgrade(self);
+        thread::spawn(move || {
+            while let Some(hub) = weak.upgrade().filter(|hub| !hub.has_left.load(Relaxed)) {
+                if let Err(error) = work(&hub) {
+                    *lock(&hub.error) = Some(error);
+                    break;
+                }
+                thread::sleep(TICK / 2);
+            }
+        });
+    }
+
+    fn exchange(&self, keys: &Keys, window: &Window, seen: &mut HashSet<String>) -> Result<(), TrainError> {
+        let network = lock(&self.unpublished).take();
+        if let Some(network) = network {
+            self.store.put(NETWORK, network.to_half_bytes())?;
+            self.lease.change(|status| status.network += 1);
+        }
+        let mut listed = self.store.list(INCOMING)?;
+        *seen = listed.iter().filter_map(|(name, _)| seen.take(name)).collect();
+        listed.retain(|(name, _)| !seen.contains(name));
+        let waiting = listed.iter().map(|(_, bytes)| *bytes as usize / size_of::<Sample>()).sum::<usize>();
+        self.lease.change(|status| status.paused = waiting > keys.replay.window / 2);
+        let started = Instant::now();
+        for (name, _) in listed.into_iter().take_while(|_| started.elapsed() < TICK) {
+            let Some(bytes) = self.store.get(&name)? else { continue };
+            match shards::from_bytes(&bytes, keys.rules) {
+                Ok((samples, counts)) => {
+                    while !window.offer(&samples) {
+                        if self.has_left.load(Relaxed) {
+                            return Ok(());
+                        }
+                    }
+                    *lock(&self.counts) += counts;
+                    lock(&self.taken).push(name.clone());
+                }
+                Err(cause) => (self.store.note)(&format!("passing over {}/{name}: {cause}", self.store.url)),
+            }
+            seen.insert(name);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,85 @@
+//! The learner's notice to workers and to other learners.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Store;
+use crate::TrainError;
+
+const NAME: &str = "exchange/status.json";
+const VERSION: u32 = 1;
+
+/// How often each side looks at the store.
+pub const TICK: Duration = Duration::from_millis(500);
+/// A learner whose status has not changed for this long is taken for dead. No clocks are compared.
+pub const LEASE: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    Running,
+    /// The learner has left, and another may go on at once.
+    Stopped,
+    /// The run's budget is spent.
+    Finished,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Status {
+    version: u32,
+    /// A random number for each start of a learner.
+    pub learner: u32,
+    pub beat: u64,
+    /// How many networks it has published.
+    pub network: u64,
+    /// Whether it has more samples waiting than it can use.
+    pub paused: bool,
+    pub stage: Stage,
+}
+
+impl Status {
+    pub fn new() -> Self {
+        Self {
+            version: VERSION,
+            learner: rand::random(),
+            beat: 0,
+            network: 0,
+            paused: false,
+            stage: Stage::Running,
+        }
+    }
+
+    pub fn read(store: &Store) -> Result<Option<Self>, TrainError> {
+        let refuse = |cause| TrainError::BadInput(format!("{}/{NAME}: {cause}", store.url));
+        store.get(NAME)?.map(|bytes| Self::from_bytes(&bytes).map_err(refuse)).transpose()
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+        let damaged = |error| format!("it is damaged ({error}); delete it while no learner runs");
+        let fields: serde_json::Value = serde_json::from_slice(bytes).map_err(damaged)?;
+        if fields["version"].as_u64() > Some(VERSION.into()) {
+            return Err(format!("its version, {}, needs a newer release of mancala", fields["version"]));
+        }
+        serde_json::from_value(fields).map_err(damaged)
+    }
+
+    pub fn write(self, store: &Store) -> Result<(), TrainError> {
+        store.put(NAME, serde_json::json!(self).to_string().into_bytes())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn version_1_opens_and_a_newer_one_is_refused() {
+        let first = br#"{"version":1,"learner":7,"beat":40,"network":3,"paused":false,"stage":"stopped"}"#;
+        assert!(
+            Status::from_bytes(first)
+                .is_ok_and(|status| (status.network, status.stage) == (3, Stage::Stopped))
+        );
+        assert!(Status::from_bytes(br#"{"version":2}"#).is_err_and(|cause| cause.contains("newer release")));
+    }
+}

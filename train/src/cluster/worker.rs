@@ -1,0 +1,147 @@
+//! A worker's side: it plays with the newest network, and sends its samples.
+
+use std::{
+    sync::{Arc, Mutex, atomic::Ordering::Relaxed},
+    thread,
+    time::Instant,
+};
+
+use mancala_models::{Device, Network};
+use rand::{SeedableRng, rngs::SmallRng};
+use serde::Serialize;
+
+use super::{
+    INCOMING, NETWORK, Store, Traffic,
+    status::{LEASE, Stage, Status, TICK},
+};
+use crate::{
+    Config, TrainError,
+    sample::Sample,
+    selfplay::{Counts, SelfPlay, lock},
+    shards,
+};
+
+/// What a worker has sent.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Worked {
+    /// Its random number, which names its shards and seeds its games.
+    pub worker: u64,
+    pub seconds: f64,
+    pub games: u64,
+    pub samples: u64,
+    pub shards: u64,
+    pub networks: u64,
+    #[serde(flatten)]
+    pub traffic: Traffic,
+    /// Whether it left because the run is finished.
+    pub finished: bool,
+}
+
+struct Worker<'a> {
+    store: &'a Store,
+    unsent: Arc<Mutex<Vec<Sample>>>,
+    worked: Worked,
+}
+
+/// Plays for whichever learner the run has, until the run is finished or the store's `stop` is set.
+pub fn work(store: &Store, device: &Device, threads: usize) -> Result<Worked, TrainError> {
+    let nothing = Worked { worker: rand::random(), ..Worked::default() };
+    let (mut rng, started) = (SmallRng::seed_from_u64(nothing.worker), Instant::now());
+    let mut worker = Worker { store, unsent: Arc::default(), worked: nothing };
+    (store.note)(&format!("worker {:016x} is waiting for the learner of {}", nothing.worker, store.url));
+    while !(store.stop.load(Relaxed) || worker.worked.finished) {
+        match Status::read(store)? {
+            Some(Status { stage: Stage::Finished, .. }) => worker.worked.finished = true,
+            Some(status @ Status { stage: Stage::Running, network: 1.., .. }) => {
+                worker.serve(status, device, threads, &mut rng)?
+            }
+            _ => thread::sleep(TICK),
+        }
+    }
+    Ok(Worked { seconds: started.elapsed().as_secs_f64(), traffic: store.traffic(), ..worker.worked })
+}
+
+impl Worker<'_> {
+    /// Plays until this learner has gone. Its successor may have another config.
+    fn serve(
+        &mut self,
+        mut status: Status,
+        device: &Device,
+        threads: usize,
+        rng: &mut SmallRng,
+    ) -> Result<(), TrainError> {
+        let (Some(config), Some(first)) = (self.store.config()?, self.network()?) else {
+            thread::sleep(TICK);
+            return Ok(());
+        };
+        let (unsent, most_unsent) = (self.unsent.clone(), config.keys.replay.window / 4);
+        let selfplay =
+            SelfPlay::start(&config.keys.selfplay, &first, device, threads, rng, move |samples| {
+                let has_room = lock(&unsent).len() <= most_unsent;
+                if has_room {
+                    lock(&unsent).extend(samples)
+                } else {
+                    thread::sleep(TICK / 25)
+                }
+                has_room
+            })?;
+        (self.store.note)(&format!(
+            "playing {} with the {} network on {device}",
+            config.keys.rules,
+            first.architecture()
+        ));
+        let (mut sent, mut changed) = (Counts::default(), Instant::now());
+        while !self.store.stop.load(Relaxed) {
+            thread::sleep(TICK);
+            let Some(now) = Status::read(self.store)? else { continue };
+            if (now.learner, now.stage) != (status.learner, Stage::Running) {
+                // What is unsent goes to the next learner.
+                return Ok(());
+            }
+            if now.beat != status.beat {
+                changed = Instant::now();
+            }
+            if std::mem::replace(&mut status, now).network != now.network
+                && let Some(network) =
+                    self.network()?.filter(|network| network.architecture() == first.architecture())
+            {
+                selfplay.publish(network);
+            }
+            if !now.paused && changed.elapsed() < LEASE {
+                self.send(selfplay.counts()?, &mut sent)?;
+            }
+        }
+        self.send(selfplay.counts()?, &mut sent)
+    }
+
+    fn network(&mut self) -> Result<Option<Network>, TrainError> {
+        self.worked.networks += 1;
+        let network = self.store.get(NETWORK)?.map(|bytes| Network::from_bytes(&bytes)).transpose();
+        network.map_err(|error| TrainError::BadInput(format!("{}/{NETWORK}: {error}", self.store.url)))
+    }
+
+    fn send(&mut self, counts: Counts, sent: &mut Counts) -> Result<(), TrainError> {
+        let samples = std::mem::take(&mut *lock(&self.unsent));
+        if samples.is_empty() {
+            return Ok(());
+        }
+        let (games, evaluations) = (counts.games - sent.games, counts.evaluations - sent.evaluations);
+        let Worked { worker, shards: number, .. } = self.worked;
+        let shard = shards::to_bytes(&samples, Counts { games, evaluations, ..Counts::default() });
+        self.store.put(&format!("{INCOMING}/{worker:016x}-{number:08}.safetensors"), shard)?;
+        *sent = counts;
+        self.worked.games += games;
+        self.worked.samples += samples.len() as u64;
+        self.worked.shards += 1;
+        Ok(())
+    }
+}
+
+impl Store {
+    /// The run's config, if it has begun.
+    pub fn config(&self) -> Result<Option<Config>, TrainError> {
+        let config =
+            self.get("config.toml")?.map(|bytes| Config::parse(&String::from_utf8_lossy(&bytes), &[]));
+        config.transpose().map_err(|error| TrainError::BadInput(format!("{}/config.toml: {error}", self.url)))
+    }
+}
