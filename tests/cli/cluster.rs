@@ -83,7 +83,10 @@ fn a_run_learns_although_a_worker_and_the_learner_are_killed() {
     assert_ne!(workers[0]["worker"], workers[1]["worker"]);
 
     refused(mancala("learn --run run").current_dir(here), 2, "raise --samples");
-    assert_eq!(Running::start(here, "selfplay").result()["finished"], true);
+    let eager = Running::start(here, "selfplay");
+    let more = number("samples") as u64 + 20_000;
+    let end = Running::start(here, &format!("learn --samples {more}")).result();
+    assert!(end["samples"].as_u64() >= Some(more) && eager.result()["samples"].as_u64() > Some(0));
 }
 
 #[test]

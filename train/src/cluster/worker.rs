@@ -51,7 +51,12 @@ pub fn work(store: &Store, device: &Device, threads: usize) -> Result<Worked, Tr
     (store.note)(&format!("worker {:016x} is waiting for the learner of {}", nothing.worker, store.url));
     while !(store.stop.load(Relaxed) || worker.worked.finished) {
         match Status::read(store)? {
-            Some(Status { stage: Stage::Finished, .. }) => worker.worked.finished = true,
+            // A learner that was started with this worker, to extend a finished run, gets time to say so.
+            Some(Status { stage: Stage::Finished, .. })
+                if worker.worked.networks > 0 || started.elapsed() > LEASE =>
+            {
+                worker.worked.finished = true
+            }
             Some(status @ Status { stage: Stage::Running, network: 1.., .. }) => {
                 worker.serve(status, device, threads, &mut rng)?
             }
