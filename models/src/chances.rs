@@ -11,13 +11,18 @@ const NARROWEST: f32 = 0.2;
 /// mean better and strays from it less, so the distribution is slid to that mean, narrowed by the fourth root
 /// of the visits, and cut to what is proven. All of a game's possible margins have one parity, so each
 /// stands for the stretch of two seeds around it.
-pub(crate) fn chances(outcomes: &[(i32, f32)], (mean, visits): (f32, u32), proven: RangeInclusive<i32>) -> [f32; 3] {
+pub(crate) fn chances(
+    outcomes: &[(i32, f32)],
+    (mean, visits): (f32, u32),
+    proven: RangeInclusive<i32>,
+) -> [f32; 3] {
     let total: f32 = outcomes.iter().map(|&(_, chance)| chance).sum();
     let own_mean = outcomes.iter().map(|&(margin, chance)| margin as f32 * chance).sum::<f32>() / total;
     let scale = (visits.max(1) as f32).sqrt().sqrt().recip().max(NARROWEST);
     let at_least = |target: i32| {
         let edge = own_mean + ((target - 1) as f32 - mean) / scale;
-        let beyond = |&(margin, chance): &(i32, f32)| chance * ((margin as f32 + 1.0 - edge) / 2.0).clamp(0.0, 1.0);
+        let beyond =
+            |&(margin, chance): &(i32, f32)| chance * ((margin as f32 + 1.0 - edge) / 2.0).clamp(0.0, 1.0);
         match target {
             _ if target <= *proven.start() => 1.0,
             _ if target > *proven.end() => 0.0,
