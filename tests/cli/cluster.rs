@@ -83,6 +83,7 @@ fn a_run_learns_although_a_worker_and_the_learner_are_killed() {
     assert_ne!(workers[0]["worker"], workers[1]["worker"]);
 
     refused(mancala("learn --run run").current_dir(here), 2, "raise --samples");
+    fs::remove_dir_all(run.join("exchange/incoming")).unwrap();
     let eager = Running::start(here, "selfplay");
     let more = number("samples") as u64 + 20_000;
     let end = Running::start(here, &format!("learn --samples {more}")).result();
