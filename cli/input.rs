@@ -12,7 +12,7 @@ use mancala_engine::{Game, Position};
 
 use crate::{board, note, options::Common};
 
-const MAX_LINE_BYTES: u64 = 4096;
+const MAX_LINE_BYTES: usize = 4096;
 const BOARD_HELP: &str = "The board as you see it, top row first, such as \"0 4 4 4 4 4 4 / 4 4 4 4 4 4 0\"; the stores at the \
     two ends may be left out, and a final n gives the top row the move";
 
@@ -43,8 +43,16 @@ pub fn bad(message: impl Into<String>) -> anyhow::Error {
 /// The next line without its ending, or `None` at the end. Bytes that are not UTF-8 become `�`.
 pub fn read_line(reader: &mut dyn BufRead) -> Result<Option<String>> {
     let mut bytes = Vec::new();
-    if reader.take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut bytes)? as u64 > MAX_LINE_BYTES {
-        return Err(bad(format!("a line is longer than {MAX_LINE_BYTES} bytes; give one entry a line")));
+    for byte in reader.bytes() {
+        bytes.push(byte?);
+        if matches!(bytes.last(), Some(b'\n' | b'\r')) {
+            break;
+        } else if bytes.len() > MAX_LINE_BYTES {
+            return Err(bad(format!("a line is longer than {MAX_LINE_BYTES} bytes; give one entry a line")));
+        }
+    }
+    if bytes.ends_with(b"\r") && reader.fill_buf()?.starts_with(b"\n") {
+        reader.consume(1);
     }
     Ok((!bytes.is_empty())
         .then(|| String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim().to_owned()))

@@ -91,7 +91,7 @@ pub(crate) fn split_side(text: &str) -> Result<(&str, Option<Side>), Fault> {
         "" => None,
         _ => return Err(Fault::Side(side.to_owned())),
     };
-    Ok((cells.trim_end_matches(|c: char| c.is_whitespace() || ",;-/".contains(c)), mover))
+    Ok((cells.trim_end_matches(|c: char| c.is_whitespace() || ",;-/\"".contains(c)), mover))
 }
 
 fn check_parts(parts: &[Vec<u8>]) -> Result<(), Fault> {
@@ -109,8 +109,8 @@ pub(crate) fn numbers(part: &str) -> Result<Vec<u8>, Fault> {
     if part.trim().is_empty() {
         return Ok(numbers);
     }
-    for field in part.split([',', ';']) {
-        if field.trim().is_empty() {
+    for field in part.split([',', ';']).map(unwrapped) {
+        if field.is_empty() {
             return Err(Fault::Gap);
         }
         // A dash separates only when it stands alone or between digits, so `-4` is never read as 4.

@@ -131,6 +131,13 @@ def test_on_a_phone_the_board_stands_upright_with_the_users_store_nearest(visit)
     assert user.page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
 
 
+def test_nothing_sticks_out_at_any_phones_width(visit):
+    user = visit("#moves=36&mode=analyse")
+    for width in range(320, 450, 10):
+        user.page.set_viewport_size({"width": width, "height": 800})
+        user.page.wait_for_function("width => document.documentElement.scrollWidth === width", arg=width)
+
+
 def test_oware_sows_past_the_stores_and_ends_on_a_repetition(visit):
     user = visit("#rules=oware&from=0,0,0,0,0,2/22/2,1,0,0,0,1/20_s&moves=&side=both&mode=play")
     user.sow("South", 6)

@@ -82,7 +82,7 @@ fn the_table_and_the_solver_prove_margins() {
 
 #[test]
 fn an_answer_depends_neither_on_earlier_lines_nor_on_how_it_is_typed() {
-    let text = "\u{feff}4,4,4,4,4,4/0/4,4,4,4,4,4/0 s\r\n\r\n;;;\n# again\n 4 4 4 4 4 4 0 4-4-4-4-4-4 0 S ";
+    let text = "\u{feff}4,4,4,4,4,4/0/4,4,4,4,4,4/0 s\r\n\r\n;;;\n# again\r 4 4 4 4 4 4 0 4-4-4-4-4-4 0 S ";
     let answers = json(mancala("analyse - --sims 100 --table-seeds 12").write_stdin(text));
     assert!(answers.len() == 2 && answers[0] == answers[1]);
 }

@@ -36,6 +36,27 @@ async function think(game, seconds, signal) {
 }
 
 /**
+ * A proof can end the search before it has tried a move, which is then judged by the position after it.
+ * @param {Required<Pick<GameRequest, "moves">> & GameRequest} game
+ * @param {MoveAnalysis} untried
+ * @param {AbortSignal} signal
+ * @returns {Promise<MoveAnalysis>}
+ */
+async function lookBeyond(game, untried, signal) {
+  const next = { ...game, moves: [...game.moves, untried.move] };
+  const [before, after] = (await api.replay(next, signal)).positions.slice(-2);
+  if (after.final_score) {
+    const margin = (after.final_score[0] - after.final_score[1]) * (before.mover === "south" ? 1 : -1);
+    return { ...untried, margin, win: Number(margin > 0), proven: true };
+  }
+  const analysis = await api.analyse(next, GLANCE_SECONDS, signal);
+  const best = analysis.moves.find(({ move }) => move === analysis.best);
+  if (!best || best.margin === null) return untried;
+  const [margin, win] = after.mover === before.mover ? [best.margin, best.win] : [0 - best.margin, best.loss];
+  return { ...untried, margin, win, proven: best.proven && analysis.best_proven };
+}
+
+/**
  * @param {MoveAnalysis} judged
  * @param {boolean} isBest
  * @returns {Note[]}
@@ -110,11 +131,16 @@ export class Advice {
    * @param {AbortSignal} signal
    */
   async *#think(budgets, signal) {
-    const { request, info } = this.#session;
+    const { request, info, state } = this.#session;
+    const showsEveryPit = state.mode === "analyse";
     for (const seconds of budgets) {
       const answer = await think(request, Math.min(seconds, info.limits.seconds), signal);
+      const { moves } = answer.analysis;
+      for (const [index, judged] of moves.entries()) {
+        if (showsEveryPit && judged.margin === null) moves[index] = await lookBeyond(request, judged, signal);
+      }
       yield answer;
-      if (answer.analysis.moves.every(({ proven }) => proven)) return;
+      if (moves.every(({ proven }) => proven)) return;
     }
   }
 

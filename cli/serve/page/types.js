@@ -40,7 +40,9 @@
  * @property {Step[]} steps
  */
 
-/** @typedef {{move: number, margin: number | null, win: number | null, proven: boolean}} MoveAnalysis */
+/**
+ * @typedef {{move: number, margin: number | null, win: number | null, loss: number | null, proven: boolean}} MoveAnalysis
+ */
 
 /**
  * @typedef {object} Analysis

@@ -65,5 +65,9 @@ pub fn load(name: &str) -> Option<PathBuf> {
     let own = ["cu13", "cudnn"].map(|part| folder().join(part).join("lib").join(name));
     // SAFETY: these are NVIDIA's libraries, and they are never unloaded.
     let loads = |path: &PathBuf| unsafe { libloading::Library::new(path) }.map(std::mem::forget).is_ok();
+    if name == COMPILER.0 {
+        // NVRTC opens this by name when it first compiles, and does not look beside itself.
+        loads(&own[0].with_file_name("libnvrtc-builtins.so.13.0"));
+    }
     own.into_iter().chain([name.into()]).find(loads)
 }
