@@ -99,7 +99,7 @@ impl Engine {
             }
             "position" => {
                 self.game = None;
-                self.game = Some(notation::read_game(words, self.common.start(None)?, self.common.rules())?);
+                self.game = Some(notation::read_game(words, self.common.start(None)?)?);
             }
             "debug" | "register" => {}
             _ => bail!("unknown command {name:?}"),

@@ -1,7 +1,7 @@
 //! Positions and moves as Oware programs write them.
 
 use anyhow::{Context, Result, bail, ensure};
-use mancala_engine::{Game, Move, PITS, Position, Rules, Side};
+use mancala_engine::{Game, Move, PITS, Position, Side};
 
 const SIDES: [Side; 2] = [Side::South, Side::North];
 const FEN: &str = "4-4-4-4-4-4-4-4-4-4-4-4-0-0-S";
@@ -46,8 +46,9 @@ pub fn write_game(game: &Game) -> String {
     if moves.is_empty() { start } else { format!("{start} moves {moves}") }
 }
 
-/// The inverse. Moves may also be parted by spaces.
-pub fn read_game(words: &[&str], start: Position, rules: Rules) -> Result<Game> {
+/// The inverse, under the rules of the usual start. Moves may also be parted by spaces.
+pub fn read_game(words: &[&str], start: Position) -> Result<Game> {
+    let rules = start.board().rules();
     let is = |word: &str, keyword| word.eq_ignore_ascii_case(keyword);
     let (start, rest) = match words {
         [first, rest @ ..] if is(first, "startpos") => (start, rest),

@@ -27,12 +27,16 @@ impl Solved {
     /// The set that training draws its curve on, and that recipes are compared on. Rules that are not solvable
     /// have empty sets.
     pub fn tuning_set(rules: Rules) -> Vec<Self> {
-        Self::sets(rules)[0].lines().flat_map(str::parse).map(|solved: Self| solved.under(rules)).collect()
+        Self::read(Self::sets(rules)[0], rules)
     }
 
     /// The set for final figures. Nothing is tuned on it.
     pub fn held_out_set(rules: Rules) -> Vec<Self> {
-        Self::sets(rules)[1].lines().flat_map(str::parse).map(|solved: Self| solved.under(rules)).collect()
+        Self::read(Self::sets(rules)[1], rules)
+    }
+
+    fn read(set: &str, rules: Rules) -> Vec<Self> {
+        set.lines().flat_map(str::parse).map(|solved: Self| solved.under(rules)).collect()
     }
 
     fn sets(rules: Rules) -> [&'static str; 2] {

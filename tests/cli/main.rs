@@ -36,6 +36,12 @@ fn mancala(arguments: &str) -> Command {
     process(arguments).into()
 }
 
+fn mancala_in(folder: impl AsRef<Path>, arguments: &str) -> Command {
+    let mut command = mancala(arguments);
+    command.current_dir(folder);
+    command
+}
+
 fn stdout(command: &mut Command) -> String {
     String::from_utf8(command.assert().success().get_output().stdout.clone()).unwrap()
 }

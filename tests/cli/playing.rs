@@ -1,6 +1,6 @@
 use std::fs;
 
-use crate::{json, mancala, stdout};
+use crate::{json, mancala, mancala_in, stdout};
 
 #[test]
 fn a_whole_game_ends_with_its_result() {
@@ -38,11 +38,7 @@ fn a_capture_after_a_lap_is_counted() {
 #[test]
 fn a_game_is_saved_loaded_and_reviewed() {
     let folder = tempfile::tempdir().unwrap();
-    let run = |arguments: &str| {
-        let mut command = mancala(&format!("{arguments} --sims 50 --table-seeds 12"));
-        command.current_dir(&folder);
-        command
-    };
+    let run = |arguments: &str| mancala_in(&folder, &format!("{arguments} --sims 50 --table-seeds 12"));
     fs::write(folder.path().join("letter"), "Dear reader").unwrap();
     let typed = "5\nsave letter\nsave my game\nload letter\nnew\nload my game\n";
     let game = stdout(run("play --side both --from 0,0,0,0,1,1/21/2,0,0,1,0,1/21s").write_stdin(typed));

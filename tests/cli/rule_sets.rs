@@ -2,7 +2,7 @@ use std::fs;
 
 use mancala_engine::{Game, Rules};
 
-use crate::{json, mancala, refused, stdout};
+use crate::{json, mancala, mancala_in, refused, stdout};
 
 #[test]
 fn the_same_move_follows_each_rule_set() {
@@ -38,11 +38,7 @@ fn each_rule_set_has_a_network_that_has_learned_it() {
 #[test]
 fn games_and_networks_keep_their_rules() {
     let folder = tempfile::tempdir().unwrap();
-    let run = |arguments: &str| {
-        let mut command = mancala(arguments);
-        command.current_dir(&folder);
-        command
-    };
+    let run = |arguments: &str| mancala_in(&folder, arguments);
     stdout(&mut run("play --rules avalanche --side none --level 1 --no-table --save game"));
     let margins = json(&mut run("review game --sims 20 --table-seeds 10"))[0]["margins"].take();
     let game: Game = fs::read_to_string(folder.path().join("game")).unwrap().parse().unwrap();

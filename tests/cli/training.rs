@@ -1,17 +1,13 @@
 use std::fs;
 
-use crate::{assert_same_score, json, mancala, outcomes_kept, parse, refused, stdout};
+use crate::{assert_same_score, json, mancala, mancala_in, outcomes_kept, parse, refused, stdout};
 
 const TINY: &str = "train quick --set network.width=32 --set network.blocks=1 --set learner.batch=256 --set selfplay.games=32";
 
 #[test]
 fn a_run_learns_saves_and_goes_on() {
     let folder = tempfile::tempdir().unwrap();
-    let run = |arguments: &str| {
-        let mut command = mancala(arguments);
-        command.current_dir(&folder);
-        command
-    };
+    let run = |arguments: &str| mancala_in(&folder, arguments);
     assert!(
         stdout(&mut run(&format!("{TINY} --seconds 1")))
             .contains("play --model runs/quick/network.safetensors")

@@ -22,6 +22,7 @@ mod sample;
 mod selfplay;
 mod shards;
 mod source;
+mod sync;
 mod tensorboard;
 mod window;
 

@@ -158,9 +158,7 @@ fn first_network(config: &Config, run: &Run) -> Result<Network, TrainError> {
         None => {
             Ok(Network::random(rules, architecture, &mut SmallRng::seed_from_u64(config.keys.random_seed)))
         }
-        Some(network) if (network.rules(), network.architecture()) == (rules, architecture) => {
-            Ok(network.clone())
-        }
+        Some(network) if network.architecture() == architecture => Ok(network.clone()),
         Some(network) => Err(TrainError::BadInput(format!(
             "the starting network is {} for {}, but the config's [network] is {architecture} for {rules}",
             network.architecture(),

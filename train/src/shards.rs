@@ -95,12 +95,10 @@ pub fn samples_as_npz(run: &Path, rules: Rules) -> Result<(usize, Vec<u8>), Trai
     let write = || {
         let (mut npz, rows) = (NpzWriter::new(Cursor::new(Vec::new())), samples.len());
         npz.add_array("version", &arr0(NPZ_VERSION))?;
-        npz.add_array(
-            "pits",
-            &Array2::from_shape_fn((rows, 2 * PITS), |(row, pit)| samples[row].unpack().0[pit]),
-        )?;
+        let (pits, leads): (Vec<_>, Vec<_>) = samples.iter().map(Sample::unpack).unzip();
+        npz.add_array("pits", &Array2::from(pits))?;
         if rules.ends_on_majority() {
-            npz.add_array("lead", &Array1::from_shape_fn(rows, |row| samples[row].unpack().1 as i8))?;
+            npz.add_array("lead", &Array1::from_shape_fn(rows, |row| leads[row] as i8))?;
         }
         npz.add_array(
             "policy",

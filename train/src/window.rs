@@ -7,7 +7,7 @@ use std::{
 
 use rand::{Rng, RngExt};
 
-use crate::{config::Keys, sample::Sample};
+use crate::{config::Keys, sample::Sample, sync::lock};
 
 /// How long either side waits before it looks at the clock and for errors again.
 const PATIENCE: Duration = Duration::from_millis(20);
@@ -75,12 +75,12 @@ impl Window {
 
     /// Whether the learner has earned this many draws.
     pub(crate) fn can_draw(&self, samples: usize) -> bool {
-        self.ring.lock().unwrap_or_else(PoisonError::into_inner).draws >= samples as f64
+        lock(&self.ring).draws >= samples as f64
     }
 
     /// Copies of the samples that have come since the last call and are still here, oldest first.
     pub(crate) fn take_unsaved(&self) -> Vec<Sample> {
-        let mut ring = self.ring.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut ring = lock(&self.ring);
         let count = std::mem::take(&mut ring.unsaved);
         let (newer, older) = ring.samples.split_at(ring.oldest);
         let from_newer = count.min(newer.len());
@@ -88,7 +88,7 @@ impl Window {
     }
 
     fn when(&self, ready: impl Fn(&Ring) -> bool) -> Option<MutexGuard<'_, Ring>> {
-        let ring = self.ring.lock().unwrap_or_else(PoisonError::into_inner);
+        let ring = lock(&self.ring);
         let waited = self.changed.wait_timeout_while(ring, PATIENCE, |ring| !ready(ring));
         Some(waited.unwrap_or_else(PoisonError::into_inner).0).filter(|ring| ready(ring))
     }

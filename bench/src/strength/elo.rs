@@ -41,10 +41,13 @@ impl Score {
     pub(super) fn of(endings: &[Ending], games_a_trial: usize) -> Self {
         let (mut margins, mut played_out) = (Vec::new(), Vec::new());
         for &ending in endings {
-            margins.push(match ending {
-                Ending::Margin(margin) => *played_out.push_mut(margin),
-                Ending::Forfeit { won } => 2 * i32::from(won) - 1,
-            });
+            match ending {
+                Ending::Margin(margin) => {
+                    margins.push(margin);
+                    played_out.push(margin);
+                }
+                Ending::Forfeit { won } => margins.push(if won { 1 } else { -1 }),
+            }
         }
         let forfeits = margins.len() - played_out.len();
         Self { forfeits, mean_margin: mean(&played_out), ..Self::new(&margins, games_a_trial) }

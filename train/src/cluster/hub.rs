@@ -20,11 +20,7 @@ use super::{
     status::{Stage, TICK},
 };
 use crate::{
-    Config, Progress, TrainError,
-    config::Keys,
-    sample::Sample,
-    selfplay::{Counts, lock},
-    shards,
+    Config, Progress, TrainError, config::Keys, sample::Sample, selfplay::Counts, shards, sync::lock,
     window::Window,
 };
 

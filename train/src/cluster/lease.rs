@@ -10,7 +10,7 @@ use super::{
     Store,
     status::{LEASE, Stage, Status, TICK},
 };
-use crate::{TrainError, selfplay::lock};
+use crate::{TrainError, sync::lock};
 
 /// The status that this learner writes. Of two that start together, the one that wrote last goes on.
 pub struct Lease {

@@ -21,7 +21,7 @@ use object_store::{
 };
 use serde::Serialize;
 
-use crate::{TrainError, selfplay::lock};
+use crate::{TrainError, sync::lock};
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 /// After a stop, how long a call that fails is tried again.

@@ -17,8 +17,9 @@ use super::{
 use crate::{
     Config, TrainError,
     sample::Sample,
-    selfplay::{Counts, SelfPlay, lock},
+    selfplay::{Counts, SelfPlay},
     shards,
+    sync::lock,
 };
 
 /// What a worker has sent.

@@ -8,7 +8,7 @@ mod target;
 
 use std::{
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering},
         mpsc::{self, SyncSender},
     },
@@ -22,7 +22,7 @@ use rand::{SeedableRng, rngs::SmallRng};
 pub use rounds::Rounds;
 use serving::{Following, Newest, ToLanes};
 
-use crate::{TrainError, config::SelfPlayKeys, sample::Sample};
+use crate::{TrainError, config::SelfPlayKeys, sample::Sample, sync::lock};
 
 /// Enough to keep a GPU busy while some lanes work on the host.
 const LANES: usize = 4;
@@ -187,8 +187,4 @@ fn play(shared: &Shared, evaluator: &mut dyn Evaluator, rng: SmallRng) -> Result
         *lock(&shared.counts) += counts;
     }
     Ok(())
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

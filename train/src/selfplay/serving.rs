@@ -4,13 +4,15 @@
 //! own an evaluator and a stream, so that one lane's copies and decoding overlap another's kernels.
 
 use std::sync::{
-    Arc, Mutex, PoisonError,
+    Arc, Mutex,
     mpsc::{self, Receiver, Sender},
 };
 
 use mancala_engine::Board;
 use mancala_models::{Device, NetworkEvaluator, Prepared};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
+
+use crate::sync::lock;
 
 /// The network that self-play should use.
 pub type Newest = Mutex<Arc<Prepared>>;
@@ -24,14 +26,14 @@ pub struct Following<'a> {
 
 impl<'a> Following<'a> {
     pub fn new(newest: &'a Newest, device: &Device) -> Result<Self, EvaluatorError> {
-        let current = newest.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let current = lock(newest).clone();
         Ok(Self { evaluator: NetworkEvaluator::from_prepared(&current, device, 1)?, current, newest })
     }
 }
 
 impl Evaluator for Following<'_> {
     fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
-        let newest = self.newest.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let newest = lock(self.newest).clone();
         if !Arc::ptr_eq(&newest, &self.current) {
             self.evaluator.swap(&newest)?;
             self.current = newest;
@@ -60,7 +62,7 @@ impl Evaluator for ToLanes {
 
 /// Answers jobs until every sender is gone.
 pub fn serve(evaluator: &mut dyn Evaluator, jobs: &Mutex<Receiver<Job>>) {
-    let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).recv();
+    let next = || lock(jobs).recv();
     while let Ok(Job { boards, reply }) = next() {
         let mut evaluations = vec![Evaluation::default(); boards.len()];
         // A thread that has stopped does not need its answer.
