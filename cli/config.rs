@@ -1,6 +1,6 @@
 //! Training configs, from files and presets.
 
-use std::{fs::File, io::Read, path::PathBuf};
+use std::{ffi::OsStr, fs::File, io::Read, path::PathBuf};
 
 use anyhow::Result;
 use mancala_train::Config;
@@ -33,8 +33,7 @@ impl ConfigArgs {
     }
 
     fn text(&self) -> Result<String> {
-        let preset = PRESETS.into_iter().find(|(name, _)| self.config.as_os_str().eq_ignore_ascii_case(name));
-        if let Some((_, text)) = preset.filter(|_| !self.config.is_file()) {
+        if let Some(text) = preset_text(self.config.as_os_str()).filter(|_| !self.config.is_file()) {
             return Ok(text.to_owned());
         }
         let (name, mut text) = (self.config.display(), String::new());
@@ -51,6 +50,15 @@ impl ConfigArgs {
             ))),
         }
     }
+}
+
+fn preset_text(name: &OsStr) -> Option<&'static str> {
+    PRESETS.into_iter().find(|preset| name.eq_ignore_ascii_case(preset.0)).map(|preset| preset.1)
+}
+
+/// A preset, whatever files there are.
+pub fn preset(name: &str, common: &Common) -> Result<Config> {
+    parse(preset_text(name.as_ref()).unwrap_or_default(), &name, &[], common)
 }
 
 /// A config's text, with `key=value` changes and those that the common options make.

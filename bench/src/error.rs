@@ -20,3 +20,10 @@ impl BenchError {
         Self::Failed(format!("{cause}"))
     }
 }
+
+#[cfg(feature = "train")]
+impl From<mancala_train::TrainError> for BenchError {
+    fn from(error: mancala_train::TrainError) -> Self {
+        Self::from_cause(error)
+    }
+}

@@ -3,19 +3,21 @@
 use std::time::Instant;
 
 use mancala_engine::{Board, Position};
-use mancala_models::{Device, DeviceChoice, Network, NetworkEvaluator};
-use mancala_search::{Evaluation, Evaluator};
+use mancala_models::{Device, DeviceChoice, Network, NetworkEvaluator, Work, host_part};
+use mancala_search::{Evaluation, Evaluator, EvaluatorError};
+use mancala_train::cuda::Element;
 use rand::{SeedableRng, rngs::SmallRng};
 use serde_json::{Value, json};
 
 use crate::{
     BenchError, Context, OnRow, Report,
+    device::ceilings::{self, Ceilings},
     figure::Figure,
     plot::{Axes, Plot},
     report::{
         Layout,
         Show::{Number, Percent, Text},
-        merge,
+        merge, number,
     },
 };
 
@@ -34,20 +36,27 @@ static LAYOUT: Layout = Layout {
         ("spread", "spread", Percent),
         ("latency\nµs", "latency_microseconds", Number(0)),
         ("× stock", "speedup", Number(2)),
+        ceilings::TERAFLOPS,
+        ceilings::OF_ARITHMETIC,
+        ceilings::LIMIT,
+        ceilings::OF_LIMIT,
         ("fp16: mean\nmargin shift", "fp16_margin_shift_mean", Number(4)),
         ("largest", "fp16_margin_shift_max", Number(4)),
         ("largest\nprior shift", "fp16_prior_shift_max", Number(4)),
         ("same\nmove", "fp16_same_move", Percent),
     ],
-    plots: &[Plot {
-        name: "speed",
-        x: ("batch", "batch"),
-        y: ("positions_per_second", "positions a second"),
-        show: Number(0),
-        axes: Axes::LogLog,
-        lines: "engine",
-        panels: None,
-    }],
+    plots: &[
+        Plot {
+            name: "speed",
+            x: ("batch", "batch"),
+            y: ("positions_per_second", "positions a second"),
+            show: Number(0),
+            axes: Axes::LogLog,
+            lines: "engine",
+            panels: None,
+        },
+        Plot::roofline("batch"),
+    ],
 };
 
 /// Measures our evaluator at each batch, or at the usual ones if none is given, beside the stock session.
@@ -62,6 +71,7 @@ pub fn bench_infer(
     let usual = &BATCHES[..if device.is_cuda() { BATCHES.len() } else { 4 }];
     let played = played_boards();
     let exact = device.is_cuda().then(|| exact_answers(network, &played, threads)).transpose()?;
+    let ceilings = device.gpu().map(|gpu| Ceilings::measure(gpu, Element::Fp16)).transpose()?;
     let (mut report, mut boards) = (Report::new(&LAYOUT, context), DistinctBoards::default());
     for &batch in if batches.is_empty() { usual } else { batches } {
         let mut stock_rate = None;
@@ -78,6 +88,15 @@ pub fn bench_infer(
             let mut row = speed("mancala", &mut ours, batch, &mut boards)?;
             row["speedup"] =
                 json!(stock_rate.zip(row["positions_per_second"].as_f64()).map(|(stock, ours)| ours / stock));
+            if let Some(ceilings) = &ceilings {
+                let host = number(
+                    &speed("host", &mut HostPart(network), batch, &mut boards)?,
+                    "latency_microseconds",
+                );
+                let (work, seconds) =
+                    (Work::of_inference(network, batch), number(&row, "latency_microseconds") / 1e6);
+                merge(&mut row, ceilings.judge(work, Some(host / 1e6), seconds));
+            }
             if let Some(exact) = &exact {
                 merge(&mut row, shift(exact, &answers(&mut ours, &played)?));
             }
@@ -114,6 +133,16 @@ pub(crate) fn speed(
         "latency_microseconds": latency.median * 1e6,
         "spread": latency.spread,
     }))
+}
+
+/// Encodes boards and decodes answers, with no network between.
+struct HostPart<'a>(&'a Network);
+
+impl Evaluator for HostPart<'_> {
+    fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
+        host_part(self.0.architecture(), boards, evaluations);
+        Ok(())
+    }
 }
 
 /// Boards that never repeat: a count, scrambled one to one, read as twelve octal digits.

@@ -5,6 +5,8 @@
 
 mod card;
 mod context;
+#[cfg(feature = "train")]
+mod device;
 mod error;
 mod figure;
 #[cfg(feature = "train")]
@@ -31,6 +33,7 @@ pub use search::{SearchSweep, sweep_search};
 pub mod commands {
     #[cfg(feature = "train")]
     pub use crate::{
+        device::bench_device,
         infer::bench_infer,
         selfplay::bench_selfplay,
         train::{Baseline, Batch, TrainSweep, bench_train},

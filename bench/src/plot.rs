@@ -5,10 +5,10 @@ use std::ops::Range;
 use plotters::prelude::*;
 use serde_json::Value;
 
-use crate::report::{Show, cell};
+use crate::report::{Show, cell, number};
 
 /// From Okabe and Ito's palette, which people with colour blindness can tell apart.
-const COLOURS: [RGBColor; 7] = [
+const COLOURS: [RGBColor; 8] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
@@ -16,6 +16,7 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(230, 159, 0),
     RGBColor(86, 180, 233),
     RGBColor(0, 0, 0),
+    RGBColor(240, 228, 66),
 ];
 const PANEL: (u32, u32) = (460, 340);
 const FONT: &str = "sans-serif";
@@ -30,6 +31,9 @@ pub(crate) enum Axes {
     Curve,
     LogX,
     LogLog,
+    /// As `LogLog`, under the line of what the card's memory and arithmetic allow.
+    #[cfg_attr(not(feature = "train"), expect(dead_code))]
+    Roofline,
 }
 
 /// Which fields of the rows to draw. An axis is a field and its label.
@@ -51,6 +55,20 @@ type DrawError = DrawingAreaErrorKind<std::io::Error>;
 type Point = (f64, f64);
 
 impl Plot {
+    /// A point for each value of the field `lines`.
+    #[cfg(feature = "train")]
+    pub const fn roofline(lines: &'static str) -> Self {
+        Self {
+            name: "roofline",
+            x: ("operations_a_byte", "operations a byte"),
+            y: ("teraflops", "TFLOP/s"),
+            show: Show::Number(0),
+            axes: Axes::Roofline,
+            lines,
+            panels: None,
+        }
+    }
+
     /// `None` if no row has both fields.
     pub fn draw(&self, rows: &[Value]) -> Result<Option<String>, DrawError> {
         let rows: Vec<&Value> = rows.iter().filter(|row| self.point(row).is_some()).collect();
@@ -65,8 +83,11 @@ impl Plot {
             .into_drawing_area();
         page.fill(&WHITE)?;
         for (area, (name, rows)) in page.split_evenly((down, across)).iter().zip(&panels) {
-            let lines: Vec<_> =
+            let mut lines: Vec<_> =
                 groups(rows, self.lines).into_iter().map(|(name, rows)| (name, self.line(&rows))).collect();
+            if self.axes == Axes::Roofline {
+                lines.insert(0, ("ceiling".into(), roof(rows[0], lines.iter().flat_map(|line| &line.1))));
+            }
             self.draw_panel(area, &format!("{name} {label}"), &lines)?;
         }
         page.present()?;
@@ -75,16 +96,17 @@ impl Plot {
     }
 
     fn has_log_x(&self) -> bool {
-        matches!(self.axes, Axes::LogX | Axes::LogLog)
+        matches!(self.axes, Axes::LogX | Axes::LogLog | Axes::Roofline)
+    }
+
+    fn has_log_y(&self) -> bool {
+        matches!(self.axes, Axes::LogLog | Axes::Roofline)
     }
 
     fn point(&self, row: &Value) -> Option<Point> {
         let (x, y) = (row[self.x.0].as_f64()?, row[self.y.0].as_f64()?);
-        Some((
-            if self.has_log_x() { x.log2() } else { x },
-            if self.axes == Axes::LogLog { y.log10() } else { y },
-        ))
-        .filter(|(x, y)| x.abs() < 1e18 && y.abs() < 1e18)
+        Some((if self.has_log_x() { x.log2() } else { x }, if self.has_log_y() { y.log10() } else { y }))
+            .filter(|(x, y)| x.abs() < 1e18 && y.abs() < 1e18)
     }
 
     fn line(&self, rows: &[&Value]) -> Vec<Point> {
@@ -103,9 +125,9 @@ impl Plot {
         let (bottom, top) = extent(points.iter().filter(|point| point.0 >= from).map(|point| point.1));
         let xs = if self.has_log_x() { left - 0.4..right + 0.4 } else { left.min(0.0)..1.03 * right + 1e-9 };
         let room = 0.06 * (top - bottom) + 0.002;
-        let ys = match (self.axes, self.show) {
-            (Axes::LogLog, _) => bottom.floor()..top.floor() + 1.0,
-            (_, Show::Percent | Show::Number(1..)) => bottom - room..top + room,
+        let ys = match self.show {
+            _ if self.has_log_y() => bottom.floor()..top.floor() + 1.0,
+            Show::Percent | Show::Number(1..) => bottom - room..top + room,
             _ => bottom.min(0.0)..top + 0.1 * top.abs() + 1e-9,
         };
         (xs, ys)
@@ -118,7 +140,7 @@ impl Plot {
         lines: &[(String, Vec<Point>)],
     ) -> Result<(), DrawError> {
         let points: Vec<Point> = lines.iter().flat_map(|line| line.1.clone()).collect();
-        let ((xs, ys), log_y) = (self.ranges(&points), self.axes == Axes::LogLog);
+        let ((xs, ys), log_y) = (self.ranges(&points), self.has_log_y());
         let mut chart = ChartBuilder::on(area)
             .caption(title.trim(), (FONT, 18))
             .margin(14)
@@ -161,6 +183,15 @@ impl Plot {
     }
 }
 
+/// The slope of the memory's bandwidth, up to the level of the arithmetic, over and past these points.
+fn roof<'a>(row: &Value, points: impl Iterator<Item = &'a Point>) -> Vec<Point> {
+    let (level, slope) =
+        (number(row, "ceiling_teraflops"), number(row, "ceiling_gigabytes_per_second") / 1e3);
+    let ridge = (level / slope).log2();
+    let (left, right) = extent(points.map(|point| point.0).chain([ridge]));
+    [left - 1.0, ridge, right + 1.0].map(|x| (x, (slope * x.exp2()).min(level).log10())).into()
+}
+
 fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
     values.fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)))
 }
@@ -191,7 +222,7 @@ fn short(value: f64) -> String {
 }
 
 /// The rows by the value of a field, in order of first appearance.
-fn groups<'a>(rows: &[&'a Value], field: &str) -> Vec<(String, Vec<&'a Value>)> {
+pub(crate) fn groups<'a>(rows: &[&'a Value], field: &str) -> Vec<(String, Vec<&'a Value>)> {
     let mut groups: Vec<(String, Vec<&Value>)> = Vec::new();
     for &row in rows {
         let name = cell(&row[field], Show::Number(0));

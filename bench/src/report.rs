@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::{
     BenchError, Context, OnRow,
     card::{Card, Sharing},
-    plot::Plot,
+    plot::{Plot, groups},
 };
 
 /// The version of the files that [`Report::write`] makes.
@@ -97,15 +97,14 @@ impl Report {
         }
         Ok(())
     }
-}
 
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_used = |(_, field, _): &&Column| self.rows.iter().any(|row| !row[field].is_null());
+    /// With the columns that these rows use.
+    fn table(&self, rows: &[&Value]) -> String {
+        let is_used = |(_, field, _): &&Column| rows.iter().any(|row| !row[field].is_null());
         let columns: Vec<&Column> = self.layout.columns.iter().filter(is_used).collect();
         let mut table = Table::new();
         table.load_preset(presets::NOTHING).set_header(columns.iter().map(|column| column.0));
-        for row in &self.rows {
+        for row in rows {
             table.add_row(columns.iter().map(|(_, field, show)| cell(&row[field], *show)));
         }
         for (column, (_, _, show)) in table.column_iter_mut().zip(&columns) {
@@ -115,7 +114,17 @@ impl fmt::Display for Report {
                 CellAlignment::Right
             });
         }
-        writeln!(f, "{}\n\n{}", self.context, table.trim_fmt())?;
+        table.trim_fmt()
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.context)?;
+        for (test, rows) in groups(&self.rows.iter().collect::<Vec<_>>(), "test") {
+            let title = if test.is_empty() { test } else { test + ":\n" };
+            writeln!(f, "\n{title}{}", self.table(&rows))?;
+        }
         for (sharing, warning) in [
             (Sharing::Shared, "another process used"),
             (Sharing::Unknown, "NVML could not tell who else used"),

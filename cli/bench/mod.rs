@@ -59,6 +59,10 @@ enum Benchmark {
     #[cfg(feature = "train")]
     #[command(after_help = "Example: mancala bench selfplay quick")]
     Selfplay(speed::SelfPlayArgs),
+    /// The GPU's own limits: arithmetic, memory, copies, launches and matrix products
+    #[cfg(feature = "train")]
+    #[command(after_help = "Example: mancala bench device --out plots")]
+    Device(speed::DeviceArgs),
 }
 
 #[derive(clap::Args)]
@@ -100,6 +104,8 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         Benchmark::Infer(args) => speed::infer(args, common, on_row),
         #[cfg(feature = "train")]
         Benchmark::Selfplay(args) => speed::selfplay(args, common, on_row),
+        #[cfg(feature = "train")]
+        Benchmark::Device(args) => speed::device(args, common, on_row),
     };
     counter.finish_and_clear();
     let report = report?;

@@ -1,17 +1,17 @@
-//! `mancala bench train`, `infer` and `selfplay`, which take a training config.
+//! `mancala bench train`, `infer`, `selfplay` and `device`, which need the training crate.
 
-use anyhow::{Result, bail};
+use anyhow::{Context as _, Result, bail};
 use mancala_bench::{
     Context, OnRow, Report,
     commands::{self, Baseline, Batch, TrainSweep},
 };
-use mancala_models::{Device, Network};
+use mancala_models::{Device, DeviceChoice, Network};
 use mancala_train::Config;
 use rand::{SeedableRng, rngs::SmallRng};
 
-use super::network_context;
+use super::{context, network_context};
 use crate::{
-    config::ConfigArgs,
+    config::{self, ConfigArgs},
     input::bad,
     note,
     options::{self, Common},
@@ -48,6 +48,13 @@ pub struct SelfPlayArgs {
     /// Games that share each thread's batch [default: the config's; on a CPU, at most 128]
     #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = batch)]
     batch: Vec<usize>,
+}
+
+#[derive(clap::Args)]
+pub struct DeviceArgs {
+    /// The baseline for the large copy and product [default: torch, if python3 has it]
+    #[arg(long, value_name = "BASELINE", value_parser = ["torch", "none"], ignore_case = true)]
+    against: Option<String>,
 }
 
 fn batch(text: &str) -> Result<usize, String> {
@@ -104,6 +111,31 @@ pub fn selfplay(args: &SelfPlayArgs, common: &Common, on_row: OnRow) -> Result<R
         (&device, common.threads()),
         &args.batch,
         &context,
+        on_row,
+    )?)
+}
+
+pub fn device(args: &DeviceArgs, common: &Common, on_row: OnRow) -> Result<Report> {
+    if common.device == DeviceChoice::Cpu {
+        return Err(bad("`bench device` measures a GPU; drop --device cpu"));
+    }
+    let device =
+        mancala_train::select_device(DeviceChoice::Cuda, &note).context("there is no GPU to measure")?;
+    let is_named = args.against.as_ref().map(|name| name.eq_ignore_ascii_case("torch"));
+    let against_torch = is_named != Some(false)
+        && match Baseline::TorchCompile.missing() {
+            Some(cause) if is_named.is_some() => bail!("the torch baseline cannot run: {cause}"),
+            missing => missing.inspect(|cause| note(&format!("leaving out torch: {cause}"))).is_none(),
+        };
+    let towers = ["gpu", "gpu-conv"]
+        .into_iter()
+        .map(|name| config::preset(name, common))
+        .collect::<Result<Vec<_>>>()?;
+    Ok(commands::bench_device(
+        &device,
+        &towers,
+        against_torch,
+        &context("the card's limits", Some(&device)),
         on_row,
     )?)
 }

@@ -31,13 +31,14 @@ mod ordering;
 mod review;
 mod runtime;
 mod solved;
+mod work;
 
 pub use analysis::{Analysis, MoveAnalysis};
 pub use analyst::{Analyst, AnalystSettings};
 pub use architecture::{Architecture, ArchitectureError, Trunk};
 pub use evaluator::NetworkEvaluator;
 #[doc(hidden)]
-pub use evaluator::Prepared;
+pub use evaluator::{Prepared, host_part};
 pub use files::cache_folder;
 pub use network::Network;
 pub use network_file::NetworkError;
@@ -51,4 +52,5 @@ pub use {
     levels::Level,
     review::{Review, Verdict},
     solved::Quality,
+    work::Work,
 };

@@ -86,3 +86,9 @@ fn the_speed_benchmarks_run_beside_their_baselines() {
     }
     refused(&mut mancala("bench train quick --against jax"), 2, "unknown baseline \"jax\"");
 }
+
+#[cfg(feature = "train")]
+#[test]
+fn the_device_benchmark_says_when_there_is_no_gpu() {
+    refused(&mut mancala("bench device"), 1, "there is no GPU to measure");
+}

@@ -3,10 +3,11 @@
 use std::{io, path::PathBuf};
 
 use cudarc::{
-    cublaslt::result::CublasError,
-    driver::{DriverError, sys::CUresult},
+    cublaslt::{result::CublasError, sys::cublasStatus_t},
+    driver::DriverError,
 };
 use mancala_models::RuntimeError;
+use mancala_search::EvaluatorError;
 
 /// Why training cannot start or go on.
 #[derive(Debug, thiserror::Error)]
@@ -40,26 +41,58 @@ impl TrainError {
     pub(crate) fn file(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
         |cause| Self::File { path: path.into(), cause }
     }
+
+    /// An evaluator failed in this part of the run, whose use of the card's memory this setting decides.
+    pub(crate) fn evaluator(part: &str, setting: &str, error: &EvaluatorError) -> Self {
+        Self::Failed(match error.downcast_ref() {
+            Some(RuntimeError::OutOfMemory) => {
+                format!("the GPU is out of memory for {part}; lower {setting}")
+            }
+            _ => format!("{part} failed: {error}"),
+        })
+    }
+
+    pub(crate) fn selfplay(error: &EvaluatorError) -> Self {
+        Self::evaluator("self-play", "selfplay.games or learner.batch", error)
+    }
 }
 
 impl From<RuntimeError> for TrainError {
     fn from(error: RuntimeError) -> Self {
-        Self::Failed(error.to_string())
+        match error {
+            RuntimeError::OutOfMemory => Self::OutOfMemory,
+            _ => Self::Failed(error.to_string()),
+        }
     }
 }
 
 impl From<DriverError> for TrainError {
     fn from(error: DriverError) -> Self {
-        if error.0 == CUresult::CUDA_ERROR_OUT_OF_MEMORY {
-            Self::OutOfMemory
-        } else {
-            RuntimeError::from(error).into()
-        }
+        RuntimeError::from(error).into()
     }
 }
 
 impl From<CublasError> for TrainError {
     fn from(error: CublasError) -> Self {
-        Self::Failed(format!("cuBLAS: {:?}", error.0))
+        match error.0 {
+            cublasStatus_t::CUBLAS_STATUS_ALLOC_FAILED => Self::OutOfMemory,
+            code => Self::Failed(format!("cuBLAS: {code:?}")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use cudarc::driver::sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY;
+
+    use super::*;
+
+    #[test]
+    fn a_full_card_names_the_setting_to_lower() {
+        let full = DriverError(CUDA_ERROR_OUT_OF_MEMORY);
+        assert!(TrainError::from(full).to_string().contains("out of memory; lower learner.batch"));
+        let selfplay = TrainError::selfplay(&RuntimeError::from(full).into()).to_string();
+        assert!(selfplay.contains("out of memory for self-play; lower selfplay.games"));
+        assert_eq!(TrainError::selfplay(&"it broke".into()).to_string(), "self-play failed: it broke");
     }
 }

@@ -38,7 +38,7 @@ struct Score {
 pub struct Examiner {
     networks: Option<Sender<(Network, Totals)>>,
     /// One for the start-up, and then for each network the share of outcomes kept, unless it was stopped.
-    results: Receiver<Result<Option<f64>, String>>,
+    results: Receiver<Result<Option<f64>, EvaluatorError>>,
     pending: Cell<usize>,
     latest: Cell<Option<f64>>,
     thread: Option<JoinHandle<()>>,
@@ -79,7 +79,7 @@ impl Examiner {
                 Ok::<_, EvaluatorError>(())
             };
             if let Err(error) = work() {
-                let _ = scored.send(Err(error.to_string()));
+                let _ = scored.send(Err(error));
             }
         });
         let examiner = Self {
@@ -115,8 +115,8 @@ impl Examiner {
 
     fn receive(&self, most_pending: usize) -> Result<(), TrainError> {
         while self.pending.get() > most_pending {
-            let result = self.results.recv().unwrap_or_else(|error| Err(error.to_string()));
-            let kept = result.map_err(|error| TrainError::Failed(format!("scoring failed: {error}")))?;
+            let result = self.results.recv().unwrap_or_else(|error| Err(error.into()));
+            let kept = result.map_err(|error| TrainError::evaluator("scoring", "learner.batch", &error))?;
             self.latest.update(|latest| kept.or(latest));
             self.pending.update(|pending| pending - 1);
         }

@@ -9,6 +9,9 @@ mod checkpoint;
 pub mod cluster;
 mod config;
 mod container;
+/// For the benchmarks of this workspace. Not a stable interface.
+#[doc(hidden)]
+pub mod cuda;
 #[cfg(test)]
 mod damage;
 mod error;

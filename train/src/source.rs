@@ -63,8 +63,7 @@ impl<'a> Source<'a> {
         match self {
             Self::InTurn(own) if !window.can_draw(step) => {
                 let round = own.rounds.play(&mut own.evaluator);
-                let (samples, counts) =
-                    round.map_err(|error| TrainError::Failed(format!("self-play failed: {error}")))?;
+                let (samples, counts) = round.map_err(|error| TrainError::selfplay(&error))?;
                 own.counts += counts;
                 // A window that is short of a step always has room.
                 window.offer(samples);

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use mancala_models::{Device, Network};
+use mancala_models::{Device, Network, Work};
 use mancala_train::{
     Config, TrainError,
     parts::{Engine, Learner, Sample, State},
@@ -32,6 +32,9 @@ pub struct Outcome {
     pub first_losses: [f32; 3],
     /// The engine's version and mode, or other findings.
     pub note: Option<String>,
+    /// Known only of our tuned step.
+    #[serde(skip)]
+    pub work: Option<Work>,
 }
 
 impl<'a> Job<'a> {
@@ -58,11 +61,12 @@ impl<'a> Job<'a> {
 
     pub fn run(&self, engine: Engine) -> Result<Outcome, TrainError> {
         let mut learner = self.learner(engine)?;
-        time(|steps| {
+        let outcome = time(|steps| {
             steps.into_iter().try_for_each(|step| learner.step(self.samples_of(step), 0.0))?;
             let losses = learner.take_losses()?.unwrap_or_default();
             Ok([losses.policy_loss, losses.margin_loss, losses.mean_loss])
-        })
+        })?;
+        Ok(Outcome { work: learner.work().map(|(work, _)| work), ..outcome })
     }
 }
 
@@ -83,5 +87,5 @@ pub fn time(
         steps = (SECONDS_A_RUN / seconds_a_step(steps)?).ceil() as usize;
     }
     let seconds_a_step = (0..REPEATS).map(|_| seconds_a_step(steps)).collect::<Result<_, _>>()?;
-    Ok(Outcome { seconds_a_step, first_losses, note: None })
+    Ok(Outcome { seconds_a_step, first_losses, ..Outcome::default() })
 }

@@ -15,13 +15,14 @@ use std::{
 
 use job::{Job, Outcome};
 use mancala_models::{Device, Network};
-use mancala_train::{Config, TrainError, parts::Engine};
+use mancala_train::{Config, TrainError, cuda::Element, parts::Engine};
 pub use options::{Baseline, Batch};
 use serde_json::{Value, json};
 
 use crate::{
     BenchError, Context, OnRow, Report,
     card::Card,
+    device::ceilings::{self, Ceilings},
     figure::Figure,
     plot::{Axes, Plot},
     report::{
@@ -42,17 +43,24 @@ static LAYOUT: Layout = Layout {
         ("ms a step", "milliseconds_per_step", Number(2)),
         ("ours ÷ this", "ours_is_faster_by", Number(2)),
         ("peak GPU\nMiB", "peak_gpu_mib", Number(0)),
+        ceilings::TERAFLOPS,
+        ceilings::OF_ARITHMETIC,
+        ceilings::LIMIT,
+        ceilings::OF_LIMIT,
         ("", "note", Text),
     ],
-    plots: &[Plot {
-        name: "speed",
-        x: ("batch", "batch"),
-        y: ("positions_per_second", "positions a second"),
-        show: Number(0),
-        axes: Axes::LogLog,
-        lines: "engine",
-        panels: None,
-    }],
+    plots: &[
+        Plot {
+            name: "speed",
+            x: ("batch", "batch"),
+            y: ("positions_per_second", "positions a second"),
+            show: Number(0),
+            axes: Axes::LogLog,
+            lines: "engine",
+            panels: None,
+        },
+        Plot::roofline("batch"),
+    ],
 };
 
 #[doc(hidden)]
@@ -70,6 +78,8 @@ pub struct TrainSweep<'a> {
 pub fn bench_train(sweep: &TrainSweep, context: &Context, on_row: OnRow) -> Result<Report, BenchError> {
     let mut report = Report::new(&LAYOUT, context);
     let batches = if sweep.batches.is_empty() { usual_batches(sweep) } else { sweep.batches.clone() };
+    let ceilings =
+        sweep.device.gpu().map(|gpu| Ceilings::measure(gpu, Element::for_training(gpu))).transpose()?;
     for baseline in std::iter::once(None).chain(sweep.baselines.iter().copied().map(Some)) {
         for (index, &batch) in batches.iter().enumerate() {
             let mut config = sweep.config.clone();
@@ -77,7 +87,9 @@ pub fn bench_train(sweep: &TrainSweep, context: &Context, on_row: OnRow) -> Resu
             let job = Job::new(config, sweep.network, sweep.device, sweep.threads);
             let ours = baseline.map(|_| report.rows[index].clone());
             let row = report
-                .record(on_row, || measure(&job, baseline, ours.as_ref(), context.card.as_ref()))?
+                .record(on_row, || {
+                    measure(&job, baseline, ours.as_ref(), context.card.as_ref().zip(ceilings.as_ref()))
+                })?
                 .clone();
             if row["fits"] == true && (row["positions_per_second"].is_null() || row["same_losses"] == false) {
                 report.failures.push(format!(
@@ -86,6 +98,9 @@ pub fn bench_train(sweep: &TrainSweep, context: &Context, on_row: OnRow) -> Resu
                 ));
             }
         }
+    }
+    if sweep.baselines.contains(&Baseline::TorchCompile) && sweep.device.is_cuda() {
+        report.conclusions.extend(torch_compile::advice());
     }
     let rate = |index: &usize| report.rows[*index]["positions_per_second"].as_f64().map(|rate| rate as u64);
     let best =
@@ -109,7 +124,7 @@ fn measure(
     job: &Job,
     baseline: Option<Baseline>,
     ours: Option<&Value>,
-    card: Option<&Card>,
+    gpu: Option<(&Card, &Ceilings)>,
 ) -> Result<Value, BenchError> {
     let keys = &job.config.keys.learner;
     let mut row = json!({
@@ -121,10 +136,14 @@ fn measure(
         "optimizer": keys.optimizer,
         "fits": true,
     });
+    let (card, ceilings) = gpu.unzip();
     let (outcome, peak) = with_peak_memory(card, || run(job, baseline));
     let more = match outcome {
-        Ok(Outcome { seconds_a_step, first_losses, note }) => {
+        Ok(Outcome { seconds_a_step, first_losses, note, work }) => {
             let seconds = Figure::of(seconds_a_step);
+            if let Some((ceilings, work)) = ceilings.zip(work) {
+                merge(&mut row, ceilings.judge(work, None, seconds.median));
+            }
             let rate = keys.samples_per_step() as f64 / seconds.median;
             let ours = ours.filter(|ours| ours["fits"] == true);
             let is_close = |ours: &Value, loss: usize| {
@@ -145,7 +164,7 @@ fn measure(
         }
         Err(TrainError::OutOfMemory) => json!({ "fits": false, "note": "does not fit in the GPU's memory" }),
         Err(error) if baseline.is_some() => json!({ "note": error.to_string() }),
-        Err(error) => return Err(BenchError::from_cause(error)),
+        Err(error) => return Err(error.into()),
     };
     merge(&mut row, more);
     Ok(row)

@@ -13,6 +13,13 @@ pub fn is_installed() -> bool {
     Command::new("python3").args(["-c", check]).output().is_ok_and(|python| python.status.success())
 }
 
+/// How to time the mode that is left out unless it is asked for.
+pub fn advice() -> Option<String> {
+    let advice = "PyTorch's max-autotune can be a little faster, and takes minutes a setting to compile. \
+                  MANCALA_TORCH_MODES=reduce-overhead,max-autotune times both.";
+    std::env::var_os("MANCALA_TORCH_MODES").is_none().then(|| advice.into())
+}
+
 pub fn run(job: &Job) -> Result<Outcome, TrainError> {
     let python = start(job)
         .map_err(|error| TrainError::Failed(format!("cannot run the PyTorch baseline: {error}")))?;

@@ -4,6 +4,8 @@ mod cuda;
 mod native;
 mod session;
 
+use std::hint::black_box;
+
 use cuda::CudaSession;
 use mancala_engine::{Board, Move, PITS};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
@@ -113,6 +115,17 @@ impl NetworkEvaluator {
             });
         }
         Ok(all.as_chunks().0.to_vec())
+    }
+}
+
+/// The host's part of evaluating these boards, with no network, so that it can be timed alone.
+#[doc(hidden)]
+pub fn host_part(architecture: Architecture, boards: &[Board], evaluations: &mut [Evaluation]) {
+    let (mut cells, mut seeds) = (vec![0; boards.len() * architecture.cells()], vec![0; boards.len()]);
+    encode(architecture, boards, &mut cells, &mut seeds);
+    black_box((cells, seeds));
+    for (&board, evaluation) in boards.iter().zip(evaluations) {
+        *evaluation = decode(board, black_box(&[0.0; PITS]), 0.0);
     }
 }
 

@@ -27,6 +27,9 @@ pub enum RuntimeError {
     /// ONNX Runtime could not be installed or loaded.
     #[error("{0}")]
     NoRuntime(String),
+    /// The card has too little free memory.
+    #[error("the GPU is out of memory; use a smaller batch, or stop other programs that use it")]
+    OutOfMemory,
     /// ONNX Runtime or CUDA failed while running.
     #[error("{0}")]
     Failed(String),
@@ -36,17 +39,34 @@ impl RuntimeError {
     pub(crate) fn needed() -> Self {
         Self::NoRuntime("this needs ONNX Runtime, and the device runs without it".into())
     }
+
+    /// Its arena, CUDA, cuBLAS and cuDNN each have their own words for a full card, and there is no code for it.
+    fn of_onnx_runtime(message: &str) -> Self {
+        let signs = [
+            "Failed to allocate memory for requested buffer",
+            "failure 2: out of memory",
+            "CUBLAS_STATUS_ALLOC_FAILED",
+            "DEVICE_ALLOCATION_FAILED",
+        ];
+        if signs.iter().any(|sign| message.contains(sign)) {
+            return Self::OutOfMemory;
+        }
+        Self::Failed(format!("ONNX Runtime: {message}"))
+    }
 }
 
 impl<R> From<ort::Error<R>> for RuntimeError {
     fn from(error: ort::Error<R>) -> Self {
-        Self::Failed(format!("ONNX Runtime: {}", one_line(&error)))
+        Self::of_onnx_runtime(&one_line(&error))
     }
 }
 
 impl From<cudarc::driver::DriverError> for RuntimeError {
     fn from(error: cudarc::driver::DriverError) -> Self {
-        Self::Failed(format!("CUDA: {:?}", error.0))
+        match error.0 {
+            cudarc::driver::sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY => Self::OutOfMemory,
+            code => Self::Failed(format!("CUDA: {code:?}")),
+        }
     }
 }
 

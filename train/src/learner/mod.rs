@@ -10,17 +10,19 @@ mod plain;
 mod state;
 mod tuned;
 
-use std::path::Path;
-
 use burn_cuda::Cuda;
 use burn_flex::Flex;
 use burn_tensor::DType;
-use mancala_models::{Device, DeviceChoice, Network, RuntimeError};
+use mancala_models::{Device, DeviceChoice, Network, RuntimeError, Work};
 use optimizer::Rates;
 use serde::{Deserialize, Serialize};
 pub use state::State;
 
-use crate::{Config, TrainError, sample::Sample};
+use crate::{
+    Config, TrainError,
+    cuda::{Product, check_headers},
+    sample::Sample,
+};
 
 /// Means over the samples of some steps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -74,6 +76,9 @@ trait Step {
     fn average(&mut self) -> Result<Vec<f32>, TrainError>;
     fn state(&mut self) -> Result<State, TrainError>;
     fn probe(&mut self) -> Result<Probe, TrainError>;
+    fn work(&self) -> Option<(Work, Vec<Product>)> {
+        None
+    }
 }
 
 /// A network in training.
@@ -153,25 +158,14 @@ impl Learner {
     pub fn probe(&mut self) -> Result<Probe, TrainError> {
         self.step.probe()
     }
+
+    /// What a tuned step asks of the card, and the products in it.
+    pub fn work(&self) -> Option<(Work, Vec<Product>)> {
+        self.step.work()
+    }
 }
 
 /// As [`Device::select`], but CUDA counts as working only if it can also train.
 pub fn select_device(choice: DeviceChoice, note: &dyn Fn(&str)) -> Result<Device, RuntimeError> {
     Device::select_with_libraries(choice, &[mancala_models::setup::COMPILER], note)
-}
-
-/// Burn's own kernels include CUDA's headers, and it panics without them. Ours include none.
-fn check_headers() -> Result<(), TrainError> {
-    let usual =
-        ["/usr/local/cuda", "/opt/cuda", "/usr"].into_iter().find(|folder| Path::new(folder).exists());
-    let folder = std::env::var_os("CUDA_PATH").unwrap_or_else(|| usual.unwrap_or_default().into());
-    let mut headers = ["cuda_runtime.h", "cuda_bf16.h", "mma.h"]
-        .map(|name| Path::new(&folder).join("include").join(name))
-        .into_iter();
-    headers.find(|header| !header.exists()).map_or(Ok(()), |header| {
-        Err(TrainError::Failed(format!(
-            "{} is missing; Burn's stock operators need the CUDA 13 toolkit's headers, so run `mancala doctor --install` or set CUDA_PATH",
-            header.display()
-        )))
-    })
 }

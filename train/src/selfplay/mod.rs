@@ -123,7 +123,7 @@ impl SelfPlay {
     /// The totals so far, or the error that stopped a thread.
     pub fn counts(&self) -> Result<Counts, TrainError> {
         match lock(&self.shared.error).take() {
-            Some(error) => Err(TrainError::Failed(format!("self-play failed: {error}"))),
+            Some(error) => Err(TrainError::selfplay(&error)),
             None => Ok(*lock(&self.shared.counts)),
         }
     }
@@ -147,12 +147,12 @@ impl SelfPlay {
                         captured.send(Ok(()))?;
                         serving::serve(&mut evaluator, &jobs);
                     }
-                    Err(error) => captured.send(Err(error.to_string()))?,
+                    Err(error) => captured.send(Err(error))?,
                 }
                 Ok(())
             });
-            let started = ready.recv().unwrap_or_else(|error| Err(error.to_string()));
-            started.map_err(|error| TrainError::Failed(format!("self-play cannot start: {error}")))?;
+            let started = ready.recv().unwrap_or_else(|error| Err(error.into()));
+            started.map_err(|error| TrainError::selfplay(&error))?;
         }
         Ok(ToLanes(to_lanes))
     }

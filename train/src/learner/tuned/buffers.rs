@@ -7,14 +7,13 @@
 
 use std::sync::Arc;
 
-use cudarc::driver::{CudaSlice, CudaStream, DevicePtr, DriverError};
+use cudarc::driver::{CudaStream, DriverError};
 use mancala_models::{
     Architecture,
     encoding::{COLUMNS, FEATURES, OUTPUTS},
 };
 
-use super::blas::Matrix;
-use crate::{Config, sample::Sample};
+use crate::{Config, cuda::Buffer, sample::Sample};
 
 /// Sizes in elements.
 #[derive(Clone, Copy)]
@@ -65,46 +64,6 @@ impl Geometry {
 
     pub fn folded_weights(self) -> usize {
         self.folded_head() + self.columns * self.channels * OUTPUTS
-    }
-}
-
-/// Zeroed device memory.
-pub struct Buffer {
-    pub bytes: CudaSlice<u8>,
-    pub address: u64,
-    element_bytes: usize,
-}
-
-impl Buffer {
-    fn new(stream: &Arc<CudaStream>, elements: usize, element_bytes: usize) -> Result<Self, DriverError> {
-        let bytes = stream.alloc_zeros(elements.max(1) * element_bytes)?;
-        let address = bytes.device_ptr(stream).0;
-        Ok(Self { bytes, address, element_bytes })
-    }
-
-    /// The address of an element.
-    pub fn at(&self, element: usize) -> u64 {
-        self.address + (element * self.element_bytes) as u64
-    }
-
-    /// A matrix that starts at an element and has no gaps between its rows.
-    pub fn matrix(&self, start: usize, shape: [usize; 2]) -> Matrix {
-        let element_bytes = self.element_bytes;
-        Matrix {
-            address: self.at(start),
-            element_bytes,
-            shape,
-            row_stride: shape[1],
-            batch_stride: 0,
-            transposed: false,
-        }
-    }
-
-    pub fn download(&self) -> Result<Vec<f32>, DriverError> {
-        let stream = self.bytes.stream();
-        let bytes = stream.clone_dtoh(&self.bytes)?;
-        stream.synchronize()?;
-        Ok(bytemuck::pod_collect_to_vec(&bytes))
     }
 }
 

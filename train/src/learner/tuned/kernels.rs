@@ -1,75 +1,15 @@
-//! Compiling our kernels for one network and batch, and launching them.
+//! The source of our kernels, for one network and batch.
 
-use std::{fmt::Write, sync::Arc};
+use std::fmt::Write;
 
-use cudarc::{
-    driver::{CudaModule, CudaStream, LaunchConfig, PushKernelArg},
-    nvrtc::{CompileOptions, compile_ptx_with_opts},
-};
 use mancala_engine::{MAX_SEEDS, PITS};
-use mancala_models::{Architecture, Gpu, encoding};
+use mancala_models::{Architecture, encoding};
 
 use super::buffers::Geometry;
-use crate::{Config, TrainError, learner::optimizer};
-
-/// In a block.
-pub const THREADS: usize = 256;
-
-/// A kernel with its arguments, which are all addresses.
-pub struct Launch {
-    kernel: &'static str,
-    blocks: [u32; 2],
-    arguments: Vec<u64>,
-}
-
-impl Launch {
-    /// At least `threads[0]` threads, `threads[1]` times over.
-    pub fn new(kernel: &'static str, threads: [usize; 2], arguments: &[u64]) -> Self {
-        Self {
-            kernel,
-            blocks: [threads[0].div_ceil(THREADS) as u32, threads[1] as u32],
-            arguments: arguments.to_vec(),
-        }
-    }
-
-    /// # Safety
-    /// The arguments must be what the kernel expects, in live device memory.
-    pub unsafe fn start(&self, module: &Arc<CudaModule>, stream: &CudaStream) -> Result<(), TrainError> {
-        let function = module.load_function(self.kernel)?;
-        let mut launch = stream.launch_builder(&function);
-        for address in &self.arguments {
-            launch.arg(address);
-        }
-        let grid_dim = (self.blocks[0], self.blocks[1], 1);
-        // SAFETY: the caller vouches for the arguments.
-        unsafe {
-            launch.launch(LaunchConfig { grid_dim, block_dim: (THREADS as u32, 1, 1), shared_mem_bytes: 0 })
-        }?;
-        Ok(())
-    }
-}
-
-pub fn compile(
-    config: &Config,
-    geometry: Geometry,
-    gpu: &Gpu,
-    bf16: bool,
-) -> Result<Arc<CudaModule>, TrainError> {
-    let target = format!("--gpu-architecture=compute_{}", if gpu.has_bf16() { 80 } else { 75 });
-    let options = CompileOptions { options: vec![target], ..CompileOptions::default() };
-    let ptx = compile_ptx_with_opts(source(config, geometry, bf16), options).map_err(|error| {
-        TrainError::Failed(format!("NVRTC cannot compile the training kernels: {error:?}"))
-    })?;
-    gpu.context.load_module(ptx).map_err(|error| {
-        TrainError::Failed(format!(
-            "the driver refused the training kernels ({:?}); it must be as new as NVRTC",
-            error.0
-        ))
-    })
-}
+use crate::{Config, cuda::THREADS, learner::optimizer};
 
 /// The kernels, after a constant for every size and setting that they use.
-fn source(config: &Config, geometry: Geometry, bf16: bool) -> String {
+pub fn source(config: &Config, geometry: Geometry, bf16: bool) -> String {
     let (architecture, keys) = (config.architecture(), &config.keys.learner);
     let integers = [
         ("BF16", usize::from(bf16)),

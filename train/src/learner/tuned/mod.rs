@@ -4,26 +4,25 @@
 //! of it is left to stock operators: cuBLAS does the products, a few kernels of ours do the rest, and the
 //! host's part is one copy and one launch.
 
-mod blas;
 mod buffers;
 mod kernels;
 mod program;
 
 use std::sync::Arc;
 
-use blas::Blas;
 use buffers::{Buffers, Geometry};
-use burn_cuda::{Cuda, CudaDevice};
-use burn_tensor::{Tensor, backend::Backend};
-use cudarc::driver::{
-    CudaEvent, CudaGraph, CudaModule, CudaStream, PinnedHostSlice,
-    sys::{CUevent_flags, CUgraphInstantiate_flags_enum, CUstreamCaptureMode},
-};
-use mancala_models::Gpu;
+use burn_cuda::Cuda;
+use burn_tensor::Tensor;
+use cudarc::driver::{CudaEvent, CudaGraph, CudaModule, CudaStream, PinnedHostSlice, sys::CUevent_flags};
+use mancala_models::{Gpu, Work};
 use program::{Operation, Program};
 
 use super::{Probe, State, Step, optimizer::Rates, state::download};
-use crate::{Config, TrainError, sample::Sample};
+use crate::{
+    Config, TrainError,
+    cuda::{self, Blas, Product, capture},
+    sample::Sample,
+};
 
 /// Steps that the host may be ahead of the device.
 const STAGES: usize = 3;
@@ -32,6 +31,7 @@ pub struct Tuned {
     graph: CudaGraph,
     /// Host memory for a step's upload, and the event that says when it may be written again.
     stages: Vec<(PinnedHostSlice<u8>, CudaEvent)>,
+    operations: Vec<Operation>,
     buffers: Buffers,
     state: State<Tensor<Cuda, 1>>,
     stream: Arc<CudaStream>,
@@ -44,15 +44,14 @@ impl Tuned {
         let stream = gpu.stream()?;
         let geometry = Geometry::new(config.architecture(), config.keys.learner.batch);
         let buffers = Buffers::new(&stream, config, geometry, bf16)?;
-        let module = kernels::compile(config, geometry, gpu, bf16)?;
+        let module = cuda::compile(&kernels::source(config, geometry, bf16), gpu)?;
         let mut blas = Blas::new(&stream)?;
         // Burn panics when it cannot allocate.
         if gpu.context.mem_get_info()?.0 < 5 * size_of_val(state.weights.as_slice()) {
             return Err(TrainError::OutOfMemory);
         }
         let state = state.into_burn::<Cuda>();
-        Cuda::<f32, i32>::sync(&CudaDevice::default())
-            .map_err(|error| TrainError::Failed(format!("Burn: {error}")))?;
+        cuda::synchronize_burn()?;
         let addresses = state.map(address);
 
         let program = Program::new(config, geometry, &buffers, &addresses);
@@ -60,16 +59,14 @@ impl Tuned {
         // SAFETY: the program's matrices and arguments lie in `buffers` and `state`, which outlive the graph.
         // Planning runs products on zeros, which leaves every buffer as it was.
         let graph = unsafe {
-            for operation in &operations {
-                if let Operation::Product(product) = operation {
-                    blas.plan(product)?;
-                }
+            for product in operations.iter().filter_map(Operation::product) {
+                blas.plan(&product, Blas::CANDIDATES)?;
             }
             first_fold.start(&module, &stream)?;
             capture(&stream, || {
                 operations.iter().try_for_each(|operation| match operation {
                     Operation::Product(product) => blas.multiply(product),
-                    Operation::Launch(launch) => launch.start(&module, &stream),
+                    Operation::Launch { launch, .. } => launch.start(&module, &stream),
                 })
             })?
         };
@@ -79,7 +76,7 @@ impl Tuned {
             Ok((memory, gpu.context.new_event(Some(CUevent_flags::CU_EVENT_BLOCKING_SYNC))?))
         };
         let stages = (0..STAGES).map(new_stage).collect::<Result<_, TrainError>>()?;
-        Ok(Self { graph, stages, buffers, state, stream, _libraries: (blas, module) })
+        Ok(Self { graph, stages, operations, buffers, state, stream, _libraries: (blas, module) })
     }
 }
 
@@ -97,7 +94,7 @@ impl Step for Tuned {
     }
 
     fn take_losses(&mut self) -> Result<[f32; 3], TrainError> {
-        let sums = self.buffers.losses.download()?;
+        let sums: Vec<f32> = self.buffers.losses.download()?;
         self.stream.memset_zeros(&mut self.buffers.losses.bytes)?;
         Ok([sums[0], sums[1], sums[2]])
     }
@@ -115,6 +112,18 @@ impl Step for Tuned {
     fn probe(&mut self) -> Result<Probe, TrainError> {
         Ok(Probe { logits: self.buffers.logits.download()?, gradient: self.buffers.gradient.download()? })
     }
+
+    fn work(&self) -> Option<(Work, Vec<Product>)> {
+        let products: Vec<Product> = self.operations.iter().filter_map(Operation::product).collect();
+        let work = Work {
+            operations: products.iter().map(Product::operations).sum(),
+            bytes: self.operations.iter().map(Operation::bytes).sum(),
+            launches: self.operations.len(),
+            uploaded: self.buffers.upload.bytes.len(),
+            downloaded: 0,
+        };
+        Some((work, products))
+    }
 }
 
 impl Drop for Tuned {
@@ -128,16 +137,4 @@ impl Drop for Tuned {
 fn address(tensor: &Tensor<Cuda, 1>) -> u64 {
     let tensor = tensor.clone().into_primitive().tensor();
     tensor.client.get_resource(tensor.handle).expect("the tensor has been written").resource().ptr
-}
-
-/// Records what `work` starts on the stream, without running it.
-fn capture(
-    stream: &Arc<CudaStream>,
-    work: impl FnOnce() -> Result<(), TrainError>,
-) -> Result<CudaGraph, TrainError> {
-    stream.begin_capture(CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED)?;
-    let recorded = work();
-    let graph = stream.end_capture(CUgraphInstantiate_flags_enum(0));
-    recorded?;
-    graph?.ok_or_else(|| TrainError::Failed("CUDA captured no graph".into()))
 }

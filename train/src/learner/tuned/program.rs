@@ -2,13 +2,10 @@
 
 use mancala_models::encoding::{FEATURES, OUTPUTS};
 
-use super::{
-    blas::{Matrix, Product},
-    buffers::{Buffer, Buffers, Geometry},
-    kernels::{Launch, THREADS},
-};
+use super::buffers::{Buffers, Geometry};
 use crate::{
     Config,
+    cuda::{Buffer, Launch, Matrix, Product, THREADS},
     learner::{
         State,
         optimizer::{NEWTON_SCHULZ, NEWTON_SCHULZ_STEPS, muon_weights},
@@ -17,7 +14,21 @@ use crate::{
 
 pub enum Operation {
     Product(Product),
-    Launch(Launch),
+    Launch { launch: Launch, bytes: usize },
+}
+
+impl Operation {
+    pub fn product(&self) -> Option<Product> {
+        if let Self::Product(product) = self { Some(*product) } else { None }
+    }
+
+    /// Read and written.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Product(product) => product.bytes(),
+            Self::Launch { bytes, .. } => *bytes,
+        }
+    }
 }
 
 /// Writes the operations of one step.
@@ -58,7 +69,12 @@ impl<'a> Program<'a> {
         let arguments =
             [samples, buffers.feature_table.address, buffers.features.address, buffers.squares.address];
         let cells = self.config.architecture().filled_cells();
-        self.launch("encode", [(batch * cells * FEATURES / 4).max(1 + layers), 1], &arguments);
+        self.launch(
+            "encode",
+            [(batch * cells * FEATURES / 4).max(1 + layers), 1],
+            &arguments,
+            bytes(&[&buffers.features]),
+        );
         let stem = folded.matrix(self.geometry.folded_layer(layers), [taps * feature_channels, channels]);
         self.multiply(self.layer(self.windows(&buffers.features, 0, feature_channels), stem, activations, 0));
         for layer in 0..layers {
@@ -77,6 +93,7 @@ impl<'a> Program<'a> {
             "loss",
             [batch * 32, 1],
             &[samples, logits.address, buffers.logit_slopes.address, buffers.losses.address],
+            bytes(&[&buffers.logits, &buffers.logit_slopes]),
         );
     }
 
@@ -102,6 +119,7 @@ impl<'a> Program<'a> {
                     "relu_backward",
                     [size / 8, 1],
                     &[slopes.at(layer * size), buffers.activations.at(layer * size)],
+                    3 * bytes(&[slopes]) / (layers + 1),
                 );
             } else {
                 self.multiply(Product {
@@ -155,6 +173,7 @@ impl<'a> Program<'a> {
             "unfold",
             [(weights / 4).min(1024 * THREADS), 1],
             &[buffers.folded_gradient.address, gradient, squares],
+            bytes(&[&buffers.folded_gradient, &buffers.gradient]),
         );
         if muon_weights(self.config) > 0 {
             self.muon();
@@ -163,10 +182,13 @@ impl<'a> Program<'a> {
         let State { weights: master, average, momentum, variance } = *state;
         let (rates, folded, mirrored) =
             (buffers.upload.address, buffers.folded.address, buffers.mirrored.address);
+        // Every weight and its average go in and out. One that Muon leaves also has a gradient and two moments.
+        let floats = 4 * weights + 5 * (weights - muon_weights(self.config));
         self.launch(
             "update",
             [weights / 4, 1],
             &[rates, gradient, squares, muon, master, average, momentum, variance, folded, mirrored],
+            4 * floats + bytes(&[&buffers.updates[0], &buffers.folded, &buffers.mirrored]),
         );
     }
 
@@ -178,8 +200,9 @@ impl<'a> Program<'a> {
             "momentum",
             [quads.min(32 * THREADS), part.count],
             &[buffers.gradient.address, self.state.momentum, update, squares],
+            3 * 4 * part.range().len() + bytes(&[&buffers.updates[0]]),
         );
-        self.launch("normalise", [quads, part.count], &[update, squares]);
+        self.launch("normalise", [quads, part.count], &[update, squares], 2 * bytes(&[&buffers.updates[0]]));
         let stacked = |buffer: &Buffer, rows| Matrix {
             batch_stride: rows * part.outputs,
             ..buffer.matrix(0, [rows, part.outputs])
@@ -234,7 +257,11 @@ impl<'a> Program<'a> {
         self.operations.push(Operation::Product(product));
     }
 
-    fn launch(&mut self, kernel: &'static str, threads: [usize; 2], arguments: &[u64]) {
-        self.operations.push(Operation::Launch(Launch::new(kernel, threads, arguments)));
+    fn launch(&mut self, kernel: &str, threads: [usize; 2], arguments: &[u64], bytes: usize) {
+        self.operations.push(Operation::Launch { launch: Launch::new(kernel, threads, arguments), bytes });
     }
+}
+
+fn bytes(buffers: &[&Buffer]) -> usize {
+    buffers.iter().map(|buffer| buffer.bytes.len()).sum()
 }

@@ -1,4 +1,4 @@
-//! Row-major, strided, batched matrix products through cuBLASLt.
+//! Matrix products through cuBLASLt.
 
 use std::{collections::HashMap, ffi::c_void, sync::Arc};
 
@@ -12,59 +12,18 @@ use cudarc::{
     driver::{CudaSlice, CudaStream, DevicePtr, sys::CUevent_flags},
 };
 
-use super::capture;
+use super::{Element, Matrix, Product, capture};
 use crate::TrainError;
 
 const WORKSPACE_BYTES: usize = 32 << 20;
-/// How many of cuBLAS's suggestions are timed for each shape.
-const CANDIDATES: usize = 8;
-
-/// Matrices in device memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Matrix {
-    pub address: u64,
-    /// 2 for bf16, 4 for fp32.
-    pub element_bytes: usize,
-    /// The rows and columns as stored.
-    pub shape: [usize; 2],
-    /// Elements from one row to the next.
-    pub row_stride: usize,
-    /// Elements from one matrix of a batch to the next.
-    pub batch_stride: usize,
-    pub transposed: bool,
-}
-
-impl Matrix {
-    pub fn transposed(self) -> Self {
-        Self { transposed: true, ..self }
-    }
-}
-
-/// `result = scale * left * right + weight * addend`, then a `ReLU` if asked, for `batch` sets of matrices.
-/// The addend is laid out as the result is.
-#[derive(Clone, Copy, Debug)]
-pub struct Product {
-    pub left: Matrix,
-    pub right: Matrix,
-    pub result: Matrix,
-    pub batch: usize,
-    pub scale: f32,
-    pub addend: Option<(f32, u64)>,
-    pub relu: bool,
-}
 
 type Shape = ([Matrix; 3], usize, bool, bool);
 
-impl Product {
-    pub fn new(left: Matrix, right: Matrix, result: Matrix, batch: usize) -> Self {
-        Self { left, right, result, batch, scale: 1.0, addend: None, relu: false }
-    }
-
-    /// What the choice of an algorithm depends on.
-    fn shape(&self) -> Shape {
-        let matrices = [self.left, self.right, self.result].map(|matrix| Matrix { address: 0, ..matrix });
-        (matrices, self.batch, self.addend.is_some(), self.relu)
-    }
+/// What the choice of an algorithm depends on.
+fn shape(product: &Product) -> Shape {
+    let matrices =
+        [product.left, product.right, product.result].map(|matrix| Matrix { address: 0, ..matrix });
+    (matrices, product.batch, product.addend.is_some(), product.relu)
 }
 
 pub struct Blas {
@@ -85,17 +44,24 @@ impl Blas {
         })
     }
 
-    /// Finds the fastest algorithm for products of this shape, by running the product itself.
+    /// How many of cuBLAS's suggestions the training step has timed for each shape.
+    pub const CANDIDATES: usize = 8;
+
+    /// Picks the fastest of cuBLAS's first few suggestions for this shape, by running the product itself.
     ///
     /// # Safety
     /// The matrices must lie in live device memory.
-    pub unsafe fn plan(&mut self, product: &Product) -> Result<(), TrainError> {
-        if self.plans.contains_key(&product.shape()) {
+    pub unsafe fn plan(&mut self, product: &Product, candidates: usize) -> Result<(), TrainError> {
+        if self.plans.contains_key(&shape(product)) {
             return Ok(());
         }
         let descriptors = Descriptors::new(product)?;
         let mut fastest = None;
-        for algorithm in self.candidates(&descriptors)? {
+        for algorithm in self.candidates(&descriptors, candidates)? {
+            if candidates == 1 {
+                fastest = Some((0.0, algorithm));
+                break;
+            }
             // SAFETY: the caller vouches for the matrices.
             let run = || unsafe { self.run(product, &descriptors, &algorithm) };
             if run().is_err() {
@@ -114,7 +80,7 @@ impl Blas {
         }
         let (_, algorithm) =
             fastest.ok_or_else(|| TrainError::Failed(format!("cuBLAS has no algorithm for {product:?}")))?;
-        self.plans.insert(product.shape(), (descriptors, algorithm));
+        self.plans.insert(shape(product), (descriptors, algorithm));
         Ok(())
     }
 
@@ -123,7 +89,7 @@ impl Blas {
     /// # Safety
     /// The matrices must lie in live device memory.
     pub unsafe fn multiply(&self, product: &Product) -> Result<(), TrainError> {
-        let (descriptors, algorithm) = &self.plans[&product.shape()];
+        let (descriptors, algorithm) = &self.plans[&shape(product)];
         // SAFETY: the caller vouches for the matrices.
         unsafe { self.run(product, descriptors, algorithm) }
     }
@@ -136,13 +102,19 @@ impl Blas {
     ) -> Result<(), TrainError> {
         let (weight, addend) = product.addend.unwrap_or((0.0, product.result.address));
         let [right, left, result] = descriptors.layouts;
+        // The two factors have the type in which the sums are made.
+        let (singles, doubles) = ([product.scale, weight], [product.scale, weight].map(f64::from));
+        let [scale, weight]: [*const c_void; 2] = std::array::from_fn(|at| match product.left.element {
+            Element::Fp64 => (&raw const doubles[at]).cast(),
+            _ => (&raw const singles[at]).cast(),
+        });
         // SAFETY: the descriptors were made from a product of this shape, and the workspace has this size.
         unsafe {
             Ok(result::matmul(
                 self.handle,
                 descriptors.operation,
-                (&raw const product.scale).cast(),
-                (&raw const weight).cast(),
+                scale,
+                weight,
                 product.right.address as *const c_void,
                 right,
                 product.left.address as *const c_void,
@@ -159,12 +131,15 @@ impl Blas {
         }
     }
 
-    fn candidates(&self, descriptors: &Descriptors) -> Result<Vec<sys::cublasLtMatmulAlgo_t>, CublasError> {
+    fn candidates(
+        &self,
+        descriptors: &Descriptors,
+        wanted: usize,
+    ) -> Result<Vec<sys::cublasLtMatmulAlgo_t>, CublasError> {
         use sys::cublasLtMatmulPreferenceAttributes_t as Preference;
         let [right, left, output] = descriptors.layouts;
         let preference = result::create_matmul_pref()?;
-        let (mut found, mut count) =
-            (Vec::<sys::cublasLtMatmulHeuristicResult_t>::with_capacity(CANDIDATES), 0);
+        let (mut found, mut count) = (Vec::<sys::cublasLtMatmulHeuristicResult_t>::with_capacity(wanted), 0);
         // SAFETY: each attribute gets a value of its documented type, and cuBLAS fills `count` results.
         unsafe {
             set(
@@ -182,7 +157,7 @@ impl Blas {
             ] {
                 set(result::set_matmul_pref_attribute, preference, matrix, 16_u32)?;
             }
-            let (operation, wanted) = (descriptors.operation, CANDIDATES as i32);
+            let (operation, wanted) = (descriptors.operation, wanted as i32);
             let status = sys::cublasLtMatmulAlgoGetHeuristic(
                 self.handle,
                 operation,
@@ -219,9 +194,17 @@ struct Descriptors {
 
 impl Descriptors {
     fn new(product: &Product) -> Result<Self, CublasError> {
-        use sys::cudaDataType::{CUDA_R_16BF, CUDA_R_32F};
+        use sys::{
+            cublasComputeType_t as Sums,
+            cudaDataType::{CUDA_R_16BF, CUDA_R_16F, CUDA_R_32F, CUDA_R_64F},
+        };
         let layout = |matrix: Matrix| {
-            let element = if matrix.element_bytes == 2 { CUDA_R_16BF } else { CUDA_R_32F };
+            let element = match matrix.element {
+                Element::Fp64 => CUDA_R_64F,
+                Element::Fp32 | Element::Tf32 => CUDA_R_32F,
+                Element::Fp16 => CUDA_R_16F,
+                Element::Bf16 => CUDA_R_16BF,
+            };
             let [rows, columns] = matrix.shape.map(|size| size as u64);
             let layout = result::create_matrix_layout(element, columns, rows, matrix.row_stride as i64)?;
             let (count, stride) = (
@@ -235,7 +218,11 @@ impl Descriptors {
             }
             Ok::<_, CublasError>(layout)
         };
-        let operation = result::create_matmul_desc(sys::cublasComputeType_t::CUBLAS_COMPUTE_32F, CUDA_R_32F)?;
+        let operation = match product.left.element {
+            Element::Fp64 => result::create_matmul_desc(Sums::CUBLAS_COMPUTE_64F, CUDA_R_64F),
+            Element::Tf32 => result::create_matmul_desc(Sums::CUBLAS_COMPUTE_32F_FAST_TF32, CUDA_R_32F),
+            _ => result::create_matmul_desc(Sums::CUBLAS_COMPUTE_32F, CUDA_R_32F),
+        }?;
         let epilogue = if product.relu {
             sys::cublasLtEpilogue_t::CUBLASLT_EPILOGUE_RELU
         } else {

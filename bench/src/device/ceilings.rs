@@ -1,0 +1,114 @@
+//! The card's limits, and how near a piece of work comes to them.
+
+use mancala_models::{Gpu, Work};
+use mancala_train::{TrainError, cuda::Element};
+use serde_json::{Value, json};
+
+use super::{
+    launches,
+    memory::{self, Direction},
+    products,
+    rig::{Checked, Result, Rig},
+};
+use crate::report::{
+    Column,
+    Show::{Number, Percent, Text},
+    merge,
+};
+
+/// For the tables of the benchmarks that use [`Ceilings::judge`].
+pub const TERAFLOPS: Column = ("TFLOP/s", "teraflops", Number(1));
+pub const OF_ARITHMETIC: Column = ("of the\nlarge product", "share_of_arithmetic", Percent);
+pub const LIMIT: Column = ("limited by", "limited_by", Text);
+pub const OF_LIMIT: Column = ("of that\nceiling", "share_of_ceiling", Percent);
+
+/// In operations or bytes a second, and in seconds.
+#[derive(Clone, Copy, Debug)]
+pub struct Ceilings {
+    arithmetic: f64,
+    memory: f64,
+    upload: f64,
+    download: f64,
+    /// Of each kernel in a graph.
+    launch: f64,
+}
+
+impl Ceilings {
+    /// The largest tests of `bench device`, in about a second.
+    pub fn measure(gpu: &Gpu, element: Element) -> Result<Self> {
+        const KERNELS: usize = 256;
+        let rig = Rig::new(gpu)?;
+        let seconds = |checked: Checked| {
+            let wrong =
+                || TrainError::Failed("the card gave a wrong result; run `mancala bench device`".into());
+            checked.correct.then_some(checked.seconds.median).ok_or_else(wrong)
+        };
+        let large = memory::large(rig.room()?);
+        let copy = |direction: Direction, bytes: usize| {
+            seconds(memory::copy(&rig, direction, bytes)?).map(|seconds| direction.traffic(bytes) / seconds)
+        };
+        let product = products::square(if large >= 1 << 29 { 8192 } else { 2048 }, element);
+        let ceilings = Self {
+            arithmetic: product.operations() as f64 / seconds(products::measure(&rig, product, false)?)?,
+            memory: copy(Direction::Within, large)?,
+            upload: copy(Direction::Upload, large.min(1 << 24))?,
+            download: copy(Direction::Download, large.min(1 << 24))?,
+            launch: seconds(launches::measure(&rig, KERNELS, true)?)? / KERNELS as f64,
+        };
+        // Waiting hands the freed memory back to the driver.
+        rig.stream.synchronize()?;
+        Ok(ceilings)
+    }
+
+    /// The fields that a roofline is drawn from.
+    pub fn roof(&self) -> Value {
+        json!({ "ceiling_teraflops": self.arithmetic / 1e12, "ceiling_gigabytes_per_second": self.memory / 1e9 })
+    }
+
+    /// Each limit alone would take some time over this work. The longest is what limits it, and that time as
+    /// a share of the measured `seconds` is how near it runs. `host` is the CPU's part, if it is waited for.
+    pub fn judge(&self, work: Work, host: Option<f64>, seconds: f64) -> Value {
+        let arithmetic = work.operations as f64 / self.arithmetic;
+        let floors = [
+            ("arithmetic", arithmetic),
+            ("memory", work.bytes as f64 / self.memory),
+            ("launches", work.launches as f64 * self.launch),
+            ("transfers", work.uploaded as f64 / self.upload + work.downloaded as f64 / self.download),
+            ("host", host.unwrap_or(0.0)),
+        ];
+        let (limit, floor) =
+            floors.into_iter().fold(floors[0], |most, next| if next.1 > most.1 { next } else { most });
+        let mut fields = json!({
+            "teraflops": work.operations as f64 / seconds / 1e12,
+            "operations_a_byte": work.operations as f64 / work.bytes as f64,
+            "share_of_arithmetic": arithmetic / seconds,
+            "limited_by": limit,
+            "share_of_ceiling": floor / seconds,
+            "shares": floors.into_iter().map(|(name, floor)| (name, floor / seconds)).collect::<Value>(),
+        });
+        merge(&mut fields, self.roof());
+        fields
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_longest_floor_is_the_limit() {
+        let ceilings = Ceilings { arithmetic: 100.0, memory: 10.0, upload: 2.0, download: 1.0, launch: 0.25 };
+        let base = Work { operations: 100, bytes: 5, launches: 2, uploaded: 1, downloaded: 0 };
+        for (work, host, limit, share) in [
+            (base, None, "arithmetic", 0.25),
+            (Work { bytes: 30, ..base }, None, "memory", 0.75),
+            (Work { launches: 8, ..base }, None, "launches", 0.5),
+            (Work { downloaded: 1, ..base }, None, "transfers", 0.375),
+            (base, Some(2.0), "host", 0.5),
+        ] {
+            let row = ceilings.judge(work, host, 4.0);
+            assert_eq!((&row["limited_by"], &row["share_of_ceiling"]), (&json!(limit), &json!(share)));
+            assert_eq!(row["share_of_arithmetic"], 0.25);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Matrix products: square ones in cuBLAS and in Burn, and those of our towers.
+
+use half::{bf16, f16};
+use mancala_models::{Device, Network};
+use mancala_train::{
+    Config,
+    cuda::{Blas, Buffer, BurnProduct, Element, Matrix, Product, capture},
+    parts::{Engine, Learner, State},
+};
+use rand::{SeedableRng, rngs::SmallRng};
+use serde_json::{Value, json};
+
+use super::{
+    Sheet,
+    data::{noise, scramble},
+    rig::{self, Checked, Result, Rig},
+};
+use crate::{
+    BenchError,
+    figure::Figure,
+    report::{merge, number},
+};
+
+const SIZES: [usize; 11] = [2, 7, 32, 127, 256, 1023, 1024, 2048, 4096, 8191, 8192];
+/// A sweep ends before a product that would take longer, as large ones in fp64 do on a gaming card.
+const MOST_SECONDS: f64 = 0.15;
+/// Where the right factor starts in the noise.
+const RIGHT: usize = 1 << 40;
+/// Entries of a result that the host works out again: the first, the last, and others at random.
+const CHECKED: usize = 64;
+/// A tower's shape is left out if it has less than this share of a step's arithmetic.
+const LEAST_SHARE: f64 = 0.02;
+const IN_A_GRAPH: usize = 8;
+
+pub fn square(size: usize, element: Element) -> Product {
+    let matrix = Matrix::new(0, element, [size, size]);
+    Product::new(matrix, matrix, matrix, 1)
+}
+
+pub fn cublas(rig: &Rig, sheet: &mut Sheet) -> std::result::Result<(), BenchError> {
+    let all = [Element::Fp64, Element::Fp32, Element::Tf32, Element::Fp16, Element::Bf16];
+    let has = |element: &Element| rig.gpu.has_bf16() || !matches!(element, Element::Tf32 | Element::Bf16);
+    all.into_iter()
+        .filter(has)
+        .try_for_each(|element| sweep(rig, sheet, "cuBLAS", element, |product| measure(rig, product, false)))
+}
+
+/// Burn keeps the memory that it takes, so this comes last.
+pub fn burn(rig: &Rig, sheet: &mut Sheet) -> std::result::Result<(), BenchError> {
+    let has = |element: &Element| rig.gpu.has_bf16() || *element == Element::Fp32;
+    [Element::Fp32, Element::Bf16].into_iter().filter(has).try_for_each(|element| {
+        sweep(rig, sheet, "Burn", element, |product| {
+            let size = product.sizes()[0];
+            let factors = [0, RIGHT].map(|first| (first..first + size * size).map(noise).collect());
+            let mut burn = BurnProduct::new(factors, size, element);
+            let (seconds, result) = (rig::time(|times| burn.multiply(times))?, burn.result()?);
+            // Burn multiplies fp32 as tf32 where the card can.
+            let rounding = if element == Element::Fp32 { Element::Tf32 } else { element };
+            Ok(Checked {
+                seconds,
+                correct: error(&product, |at| Ok(result[at].into()))? < tolerance(rounding),
+            })
+        })
+    })
+}
+
+fn sweep(
+    rig: &Rig,
+    sheet: &mut Sheet,
+    engine: &str,
+    element: Element,
+    measure: impl Fn(Product) -> Result<Checked>,
+) -> std::result::Result<(), BenchError> {
+    let (room, mut teraflops) = (rig.room()?, f64::INFINITY);
+    for size in SIZES {
+        let (product, precision) = (square(size, element), element.name());
+        let tera = product.operations() as f64 / 1e12;
+        // Burn holds copies while it converts.
+        if 3 * product.bytes() > room || (size > 1024 && tera / teraflops > MOST_SECONDS) {
+            break;
+        }
+        let setting = json!({ "case": format!("{engine} {precision}"), "engine": engine, "precision": precision, "n": size });
+        let row =
+            sheet.add("square products", setting, || Ok(measure(product)?.fields("teraflops", tera)))?;
+        let Some(measured) = row["teraflops"].as_f64() else { break };
+        teraflops = measured;
+    }
+    Ok(())
+}
+
+/// The main products of a config's training step, with their own strides.
+pub fn tower(
+    rig: &Rig,
+    sheet: &mut Sheet,
+    config: &Config,
+    device: &Device,
+    roof: &Value,
+) -> std::result::Result<(), BenchError> {
+    let network = Network::random(config.keys.rules, config.architecture(), &mut SmallRng::seed_from_u64(1));
+    let trunk = config.architecture().trunk();
+    let work = Learner::new(config, (State::new(&network), 0), device, 1, Engine::FASTEST)
+        .map(|learner| learner.work());
+    let (work, products) = match work {
+        Ok(work) => work.unwrap_or_default(),
+        Err(error) => return sheet.add("tower products", json!({ "case": trunk }), || Err(error)).map(drop),
+    };
+    let name = |product: &Product| {
+        let [rows, sum, columns] = product.sizes();
+        format!("{trunk} {} × {rows}·{sum}·{columns}", product.batch)
+    };
+    for (at, product) in products.iter().enumerate() {
+        let is_alike = |other: &&Product| name(other) == name(product);
+        let share =
+            (products.iter().filter(is_alike).count() * product.operations()) as f64 / work.operations as f64;
+        if share >= LEAST_SHARE && !products[..at].iter().any(|other| is_alike(&other)) {
+            let product = Product::new(product.left, product.right, product.result, product.batch);
+            let mut setting = json!({ "case": name(&product), "share_of_step": share, "operations_a_byte": product.operations() as f64 / product.bytes() as f64 });
+            merge(&mut setting, roof.clone());
+            sheet.add("tower products", setting, || {
+                let mut fields =
+                    measure(rig, product, true)?.fields("teraflops", product.operations() as f64 / 1e12);
+                fields["share_of_arithmetic"] =
+                    json!(number(&fields, "teraflops") / number(roof, "ceiling_teraflops"));
+                Ok(fields)
+            })?;
+        }
+    }
+    Ok(())
+}
+
+/// Runs a product of this shape on noise: as cuBLAS first suggests, or tuned and in a graph `as_in_training`.
+pub fn measure(rig: &Rig, mut product: Product, as_in_training: bool) -> Result<Checked> {
+    let batch = product.batch;
+    let place = |matrix: &mut Matrix, first: usize| -> Result<Buffer> {
+        let (count, element) = (matrix.extent(batch), matrix.element);
+        let buffer = Buffer::new(&rig.stream, count, element.bytes())?;
+        matrix.address = buffer.address;
+        let arguments = [buffer.address, count as u64, first as u64];
+        // SAFETY: the buffer holds this many elements of the kernel's type.
+        unsafe { rig.launch(&format!("fill_{}", element.name()), rig.threads, &arguments) }?;
+        Ok(buffer)
+    };
+    // The result starts as noise too, so an entry that is not written fails the check.
+    let buffers = [
+        place(&mut product.left, 0)?,
+        place(&mut product.right, RIGHT)?,
+        place(&mut product.result, 2 * RIGHT)?,
+    ];
+    let mut blas = Blas::new(&rig.stream)?;
+    // SAFETY: each matrix lies in its buffer, and the buffers outlive the work.
+    unsafe { blas.plan(&product, if as_in_training { Blas::CANDIDATES } else { 1 }) }?;
+    // SAFETY: as above.
+    let multiply = || unsafe { blas.multiply(&product) };
+    let seconds = if as_in_training {
+        let graph = capture(&rig.stream, || (0..IN_A_GRAPH).try_for_each(|_| multiply()))?;
+        let all = rig.time(|| Ok(graph.launch()?))?;
+        Figure { median: all.median / IN_A_GRAPH as f64, ..all }
+    } else {
+        rig.time(multiply)?
+    };
+    let element = product.result.element;
+    let entry = |at: usize| {
+        let bytes = rig
+            .stream
+            .clone_dtoh(&buffers[2].bytes.slice(at * element.bytes()..(at + 1) * element.bytes()))?;
+        rig.stream.synchronize()?;
+        Ok(match element {
+            Element::Fp64 => bytemuck::pod_read_unaligned(&bytes),
+            Element::Fp32 | Element::Tf32 => bytemuck::pod_read_unaligned::<f32>(&bytes).into(),
+            Element::Fp16 => bytemuck::pod_read_unaligned::<f16>(&bytes).into(),
+            Element::Bf16 => bytemuck::pod_read_unaligned::<bf16>(&bytes).into(),
+        })
+    };
+    Ok(Checked { seconds, correct: error(&product, entry)? < tolerance(product.left.element) })
+}
+
+/// The distance of some entries from the host's in fp64, as a share of the length of those.
+fn error(product: &Product, entry: impl Fn(usize) -> Result<f64>) -> Result<f64> {
+    let rounded = |index: usize| match product.left.element {
+        Element::Fp16 => f16::from_f32(noise(index)).into(),
+        Element::Bf16 => bf16::from_f32(noise(index)).into(),
+        _ => f64::from(noise(index)),
+    };
+    let [rows, terms, columns] = product.sizes();
+    let (entries, mut distance, mut length) = (product.batch * rows * columns, 0.0, 0.0);
+    for at in (2..CHECKED).map(|index| scramble(index) as usize % entries).chain([0, entries - 1]) {
+        let (member, row, column) = (at / columns / rows, at / columns % rows, at % columns);
+        let term = |term| {
+            rounded(product.left.offset(member, row, term))
+                * rounded(RIGHT + product.right.offset(member, term, column))
+        };
+        let expected: f64 = (0..terms).map(term).sum();
+        distance += (entry(product.result.offset(member, row, column))? - expected).powi(2);
+        length += expected.powi(2);
+    }
+    Ok((distance / length).sqrt())
+}
+
+fn tolerance(element: Element) -> f64 {
+    match element {
+        Element::Fp64 => 1e-12,
+        Element::Fp32 => 2e-5,
+        Element::Tf32 | Element::Fp16 => 2e-3,
+        Element::Bf16 => 1e-2,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_check_passes_the_product_and_fails_its_transpose() {
+        let product = square(7, Element::Fp64);
+        let entry = |row: usize, column: usize| {
+            Ok((0..7)
+                .map(|term| f64::from(noise(7 * row + term)) * f64::from(noise(RIGHT + 7 * term + column)))
+                .sum())
+        };
+        assert!(error(&product, |at| entry(at / 7, at % 7)).unwrap() < tolerance(Element::Fp64));
+        assert!(error(&product, |at| entry(at % 7, at / 7)).unwrap() > 0.5);
+    }
+}

@@ -1,0 +1,116 @@
+//! The card with our test kernels loaded, and how work on it is timed.
+
+use std::{sync::Arc, time::Instant};
+
+use cudarc::driver::{CudaModule, CudaStream, PinnedHostSlice, sys::CUdevice_attribute as Attribute};
+use mancala_models::Gpu;
+use mancala_train::{
+    TrainError,
+    cuda::{self, Buffer, Launch, THREADS},
+};
+use serde_json::{Value, json};
+
+use crate::figure::Figure;
+
+pub const REPEATS: usize = 5;
+pub const SECONDS_A_RUN: f64 = 0.008;
+
+pub type Result<T> = std::result::Result<T, TrainError>;
+
+pub struct Rig<'a> {
+    pub gpu: &'a Gpu,
+    pub stream: Arc<CudaStream>,
+    module: Arc<CudaModule>,
+    /// The word that kernels add their findings to.
+    pub total: Buffer,
+    /// Enough to fill the card several times over.
+    pub threads: usize,
+}
+
+impl<'a> Rig<'a> {
+    pub fn new(gpu: &'a Gpu) -> Result<Self> {
+        let stream = gpu.stream()?;
+        let module =
+            cuda::compile(&format!("#define THREADS {THREADS}\n{}", include_str!("kernels.cu")), gpu)?;
+        let processors = gpu.context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize;
+        Ok(Self {
+            gpu,
+            total: Buffer::new(&stream, 1, 4)?,
+            stream,
+            module,
+            threads: processors * 32 * THREADS,
+        })
+    }
+
+    /// # Safety
+    /// The arguments must be what the kernel expects, in live device memory.
+    pub unsafe fn launch(&self, kernel: &str, threads: usize, arguments: &[u64]) -> Result<()> {
+        // SAFETY: the caller vouches for the arguments.
+        unsafe { Launch::new(kernel, [threads, 1], arguments).start(&self.module, &self.stream) }
+    }
+
+    /// By how much `work` raises the total.
+    pub fn added_by(&self, work: impl FnOnce() -> Result<()>) -> Result<u32> {
+        let before: u32 = self.total.download()?[0];
+        work()?;
+        Ok(self.total.download::<u32>()?[0].wrapping_sub(before))
+    }
+
+    /// The seconds that `work` takes, from its start on the host to its end on the card.
+    pub fn time(&self, mut work: impl FnMut() -> Result<()>) -> Result<Figure> {
+        time(|times| {
+            (0..times).try_for_each(|_| work())?;
+            Ok(self.stream.synchronize()?)
+        })
+    }
+
+    /// What a test may allocate: most of what is free, since a desktop needs some too.
+    pub fn room(&self) -> Result<usize> {
+        self.stream.synchronize()?;
+        Ok(self.gpu.context.mem_get_info()?.0 / 10 * 9)
+    }
+
+    pub fn pinned(&self, bytes: usize) -> Result<PinnedHostSlice<u8>> {
+        // SAFETY: it is zeroed before anything reads it.
+        unsafe {
+            let mut memory = self.gpu.context.alloc_pinned_with_flags::<u8>(bytes, 0)?;
+            memory.as_mut_ptr()?.write_bytes(0, bytes);
+            Ok(memory)
+        }
+    }
+
+    /// From the memory's clock and the width of its bus, with two transfers a cycle.
+    pub fn peak_bytes_a_second(&self) -> Result<f64> {
+        let kilohertz = self.gpu.context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)?;
+        let bits = self.gpu.context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?;
+        Ok(2e3 * f64::from(kilohertz) * f64::from(bits) / 8.0)
+    }
+}
+
+/// The seconds of one piece of work. `run` does so many, and waits for the card.
+pub fn time(mut run: impl FnMut(usize) -> Result<()>) -> Result<Figure> {
+    let mut seconds = |times: usize| {
+        let started = Instant::now();
+        run(times).map(|()| started.elapsed().as_secs_f64() / times as f64)
+    };
+    let mut times = 1;
+    for _ in 0..3 {
+        times = (SECONDS_A_RUN / seconds(times)?).ceil() as usize;
+    }
+    Figure::measure(REPEATS, || seconds(times))
+}
+
+/// A time, and whether the result agreed with the host's reference.
+#[derive(Clone, Copy)]
+pub struct Checked {
+    pub seconds: Figure,
+    pub correct: bool,
+}
+
+impl Checked {
+    /// The fields of its row, with a rate of this `amount` a second.
+    pub fn fields(self, rate: &str, amount: f64) -> Value {
+        let Figure { median, spread } = self.seconds;
+        json!({ rate: amount / median, "microseconds": median * 1e6, "spread": spread, "correct": self.correct })
+    }
+}

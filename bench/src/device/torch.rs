@@ -1,0 +1,49 @@
+//! `PyTorch`'s large copy and large product, to set beside ours.
+
+use std::process::Command;
+
+use mancala_train::{TrainError, cuda::Element};
+use serde_json::{Value, json};
+
+use super::{
+    Sheet,
+    memory::Direction,
+    products,
+    rig::{Checked, REPEATS, SECONDS_A_RUN},
+};
+use crate::{BenchError, figure::Figure, report::number};
+
+/// `ours` are the rows of the copy and of the product.
+pub fn run(sheet: &mut Sheet, ours: [&Value; 2], element: Element) -> Result<(), BenchError> {
+    let (bytes, size) = (number(ours[0], "copied_bytes") as usize, number(ours[1], "n") as usize);
+    let settings = json!({ "bytes": bytes, "n": size, "bf16": element == Element::Bf16, "repeats": REPEATS, "seconds_a_run": SECONDS_A_RUN });
+    // With `-P`, no file in the user's folder is taken for a module.
+    let python = Command::new("python3")
+        .args(["-P", "-c", include_str!("torch_ceilings.py"), &settings.to_string()])
+        .output();
+    let python = python.map_err(BenchError::from_cause)?;
+    let answers = serde_json::from_slice::<[(Vec<f64>, bool); 2]>(&python.stdout).map_err(|_| {
+        let log = String::from_utf8_lossy(&python.stderr);
+        format!(
+            "PyTorch failed: {}",
+            log.lines().rfind(|line| line.contains("Error")).unwrap_or("it gave no reason")
+        )
+    });
+    let cases = [
+        (Direction::Within.name().to_owned(), "gigabytes_per_second", Direction::Within.traffic(bytes) / 1e9),
+        (
+            format!("{} product of {size}", element.name()),
+            "teraflops",
+            products::square(size, element).operations() as f64 / 1e12,
+        ),
+    ];
+    for (at, (case, rate, amount)) in cases.into_iter().enumerate() {
+        sheet.add("PyTorch", json!({ "case": case, "engine": "torch" }), || {
+            let (runs, correct) = answers.clone().map_err(TrainError::Failed)?[at].clone();
+            let mut fields = Checked { seconds: Figure::of(runs), correct }.fields(rate, amount);
+            fields["ours_is_faster_by"] = json!(number(ours[at], rate) / number(&fields, rate));
+            Ok(fields)
+        })?;
+    }
+    Ok(())
+}

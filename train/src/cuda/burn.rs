@@ -1,0 +1,62 @@
+//! Burn's own CUDA kernels: what they need, and their matrix product.
+
+use std::path::Path;
+
+use burn_cuda::{Cuda, CudaDevice};
+use burn_tensor::{DType, Tensor, TensorData, backend::Backend};
+
+use super::Element;
+use crate::TrainError;
+
+/// Two square matrices on the card, and their latest product.
+pub struct BurnProduct {
+    factors: [Tensor<Cuda, 2>; 2],
+    result: Tensor<Cuda, 2>,
+}
+
+impl BurnProduct {
+    /// In bf16 if that is the element, and otherwise in fp32. Burn panics unless [`check_headers`] passes.
+    pub fn new(factors: [Vec<f32>; 2], size: usize, element: Element) -> Self {
+        let dtype = if element == Element::Bf16 { DType::BF16 } else { DType::F32 };
+        let factors = factors.map(|values| {
+            Tensor::<Cuda, 2>::from_data(TensorData::new(values, [size, size]), &CudaDevice::default())
+                .cast(dtype)
+        });
+        Self { result: factors[0].clone(), factors }
+    }
+
+    /// Returns when the card has done them all.
+    pub fn multiply(&mut self, times: usize) -> Result<(), TrainError> {
+        for _ in 0..times {
+            let [left, right] = self.factors.clone();
+            self.result = left.matmul(right);
+        }
+        synchronize()
+    }
+
+    pub fn result(self) -> Result<Vec<f32>, TrainError> {
+        let values = self.result.cast(DType::F32).into_data().into_vec();
+        values.map_err(|error| TrainError::Failed(format!("Burn: {error:?}")))
+    }
+}
+
+pub(crate) fn synchronize() -> Result<(), TrainError> {
+    Cuda::<f32, i32>::sync(&CudaDevice::default())
+        .map_err(|error| TrainError::Failed(format!("Burn: {error}")))
+}
+
+/// Burn's own kernels include CUDA's headers, and it panics without them. Ours include none.
+pub fn check_headers() -> Result<(), TrainError> {
+    let usual =
+        ["/usr/local/cuda", "/opt/cuda", "/usr"].into_iter().find(|folder| Path::new(folder).exists());
+    let folder = std::env::var_os("CUDA_PATH").unwrap_or_else(|| usual.unwrap_or_default().into());
+    let mut headers = ["cuda_runtime.h", "cuda_bf16.h", "mma.h"]
+        .map(|name| Path::new(&folder).join("include").join(name))
+        .into_iter();
+    headers.find(|header| !header.exists()).map_or(Ok(()), |header| {
+        Err(TrainError::Failed(format!(
+            "{} is missing; Burn's stock operators need the CUDA 13 toolkit's headers, so run `mancala doctor --install` or set CUDA_PATH",
+            header.display()
+        )))
+    })
+}

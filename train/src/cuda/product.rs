@@ -1,0 +1,127 @@
+//! Row-major, strided, batched matrix products, as descriptions.
+
+/// What a matrix holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Element {
+    Fp64,
+    Fp32,
+    /// Stored as fp32, and multiplied with ten bits of mantissa.
+    Tf32,
+    Fp16,
+    Bf16,
+}
+
+impl Element {
+    /// Of the training step's products on this card.
+    pub fn for_training(gpu: &mancala_models::Gpu) -> Self {
+        if gpu.has_bf16() { Self::Bf16 } else { Self::Fp32 }
+    }
+
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::Fp64 => 8,
+            Self::Fp32 | Self::Tf32 => 4,
+            Self::Fp16 | Self::Bf16 => 2,
+        }
+    }
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+/// Matrices in device memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Matrix {
+    pub address: u64,
+    pub element: Element,
+    /// The rows and columns as stored.
+    pub shape: [usize; 2],
+    /// Elements from one row to the next.
+    pub row_stride: usize,
+    /// Elements from one matrix of a batch to the next.
+    pub batch_stride: usize,
+    pub transposed: bool,
+}
+
+impl Matrix {
+    /// With no gaps between its rows.
+    pub fn new(address: u64, element: Element, shape: [usize; 2]) -> Self {
+        Self { address, element, shape, row_stride: shape[1], batch_stride: 0, transposed: false }
+    }
+
+    pub fn transposed(self) -> Self {
+        Self { transposed: true, ..self }
+    }
+
+    /// Elements from the address to an entry, as a product sees the matrix.
+    pub fn offset(self, member: usize, row: usize, column: usize) -> usize {
+        let (row, column) = if self.transposed { (column, row) } else { (row, column) };
+        member * self.batch_stride + row * self.row_stride + column
+    }
+
+    /// Elements from the first of a batch to its last.
+    pub fn extent(self, batch: usize) -> usize {
+        (batch - 1) * self.batch_stride + (self.shape[0] - 1) * self.row_stride + self.shape[1]
+    }
+
+    /// What the members of a batch share is counted once.
+    fn bytes(self, batch: usize) -> usize {
+        self.extent(batch).min(batch * self.shape[0] * self.shape[1]) * self.element.bytes()
+    }
+}
+
+/// `result = scale * left * right + weight * addend`, then a `ReLU` if asked, for `batch` sets of matrices.
+/// The addend is laid out as the result is.
+#[derive(Clone, Copy, Debug)]
+pub struct Product {
+    pub left: Matrix,
+    pub right: Matrix,
+    pub result: Matrix,
+    pub batch: usize,
+    pub scale: f32,
+    pub addend: Option<(f32, u64)>,
+    pub relu: bool,
+}
+
+impl Product {
+    pub fn new(left: Matrix, right: Matrix, result: Matrix, batch: usize) -> Self {
+        Self { left, right, result, batch, scale: 1.0, addend: None, relu: false }
+    }
+
+    /// The result's rows, the length of each sum, and the result's columns.
+    pub fn sizes(&self) -> [usize; 3] {
+        [self.result.shape[0], self.left.shape[usize::from(!self.left.transposed)], self.result.shape[1]]
+    }
+
+    /// Multiplications and additions.
+    pub fn operations(&self) -> usize {
+        2 * self.batch * self.sizes().iter().product::<usize>()
+    }
+
+    /// Each input read once, and the result written once.
+    pub fn bytes(&self) -> usize {
+        let [left, right, result] =
+            [self.left, self.right, self.result].map(|matrix| matrix.bytes(self.batch));
+        left + right + result * (1 + usize::from(self.addend.is_some()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folded_convolution_counts_shared_rows_and_weights_once() {
+        let strided = |columns| Matrix {
+            row_stride: 8 * 16,
+            batch_stride: 16,
+            ..Matrix::new(0, Element::Bf16, [10, columns])
+        };
+        let weights = Matrix::new(0, Element::Bf16, [16, 48]).transposed();
+        let product = Product::new(strided(48), weights, strided(16), 7);
+        assert_eq!((product.sizes(), product.operations()), ([10, 48, 16], 2 * 7 * 10 * 48 * 16));
+        assert_eq!(product.bytes(), 2 * (81 * 16 + 48 * 16 + 70 * 16));
+        assert_eq!((weights.offset(3, 2, 1), strided(48).offset(3, 2, 1)), (48 + 2, 3 * 16 + 2 * 128 + 1));
+    }
+}
