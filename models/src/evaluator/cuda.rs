@@ -27,6 +27,9 @@ const HALF: Element = Element::ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT16;
 const INT: Element = Element::ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32;
 /// A margin and the moves' logits.
 const ANSWER: usize = 1 + PITS;
+/// From this batch on, cuDNN's quick heuristic picks faster convolutions than its thorough one, by up to twice.
+/// At 256 it picks one that is half as fast.
+const QUICK_HEURISTIC_BATCH: usize = 1024;
 
 /// Fields drop in order: what ONNX Runtime holds goes before the buffers and the stream that it uses.
 pub struct CudaSession {
@@ -57,7 +60,12 @@ impl CudaSession {
         max_batch: usize,
     ) -> Result<Self, RuntimeError> {
         let stream = gpu.stream()?;
+        let search = match max_batch {
+            QUICK_HEURISTIC_BATCH.. => ep::cuda::ConvAlgorithmSearch::Heuristic,
+            _ => ep::cuda::ConvAlgorithmSearch::Exhaustive,
+        };
         let provider = ep::CUDA::default()
+            .with_conv_algorithm_search(search)
             .with_cuda_graph(true)
             .with_arena_extend_strategy(ep::ArenaExtendStrategy::SameAsRequested);
         // SAFETY: the stream is dropped after the session.
