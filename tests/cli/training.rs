@@ -79,6 +79,7 @@ fn a_bad_config_is_refused_by_name_before_any_work() {
         ("[network]\nwidth = 100", "network.width must be a multiple of 8"),
         ("[replay]\nwindow = 10", "replay.window must be from 1024"),
         ("[selfplay]\nseeds_per_pit = [9]", "selfplay.seeds_per_pit"),
+        ("rules = 'oware'\n[selfplay]\ntable_seeds = 8", "selfplay.table_seeds must be 0, since oware"),
         ("[selfplay]\nteacher = 'absent'", "selfplay.teacher"),
         ("version = 2", "needs a newer release"),
         ("seconds = ", "line 1: "),

@@ -8,7 +8,7 @@ use rand::{SeedableRng, rngs::SmallRng};
 use crate::{
     Config, Run, TrainError,
     cluster::Hub,
-    selfplay::{Counts, Rounds, SelfPlay},
+    selfplay::{Counts, Rounds, SelfPlay, endgame_table},
     window::Window,
 };
 
@@ -48,9 +48,9 @@ impl<'a> Source<'a> {
                 SelfPlay::start(&keys.selfplay, network, device, threads, rng, move |new| window.offer(new));
             return selfplay.map(Self::Threads);
         }
-        let games = keys.selfplay.games;
+        let (games, table) = (keys.selfplay.games, endgame_table(&keys.selfplay, keys.rules, 1)?);
         Ok(Self::InTurn(Box::new(InTurn {
-            rounds: Rounds::new(&keys.selfplay, keys.rules, SmallRng::from_rng(rng)),
+            rounds: Rounds::new(&keys.selfplay, keys.rules, table, SmallRng::from_rng(rng)),
             evaluator: NetworkEvaluator::new(network, device, games, 1)?,
             device: device.clone(),
             games,

@@ -250,3 +250,16 @@ fn version(path: &PathBuf) -> Result<String, libloading::Error> {
 fn one_line(error: &dyn fmt::Display) -> String {
     error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_arena_is_a_full_card() {
+        let full =
+            "BFCArena::AllocateRawInternal Failed to allocate memory for requested buffer of size 940441856";
+        assert!(matches!(RuntimeError::of_onnx_runtime(full), RuntimeError::OutOfMemory));
+        assert_eq!(RuntimeError::of_onnx_runtime("no such node").to_string(), "ONNX Runtime: no such node");
+    }
+}

@@ -25,6 +25,7 @@ impl Keys {
             ("selfplay.random_moves", selfplay.random_moves, 0.0, 1.0),
             ("selfplay.temperature", selfplay.temperature, 0.01, 100.0),
             ("selfplay.lambda", selfplay.lambda, 0.0, 1.0),
+            ("selfplay.table_seeds", selfplay.table_seeds.into(), 0.0, 32.0),
             ("selfplay.refresh_steps", selfplay.refresh_steps as f64, 1.0, 1e9),
             ("learner.batch", learner.batch as f64, 1.0, 65_536.0),
             ("learner.accumulation", learner.accumulation as f64, 1.0, 64.0),
@@ -41,6 +42,12 @@ impl Keys {
             if !(least..=most).contains(&value) {
                 return Err(format!("{key} must be from {least} to {most}, not {value}"));
             }
+        }
+        if selfplay.table_seeds > 0 && !self.rules.is_solvable() {
+            return Err(format!(
+                "selfplay.table_seeds must be 0, since {} has no endgame tables",
+                self.rules
+            ));
         }
         if selfplay.seeds_per_pit.is_empty() {
             return Err("selfplay.seeds_per_pit must list at least one count".into());

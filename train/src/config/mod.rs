@@ -63,6 +63,7 @@ pub struct SelfPlayKeys {
     pub policy_target: PolicyTarget,
     pub temperature: f64,
     pub lambda: f64,
+    pub table_seeds: u8,
     pub refresh_steps: u64,
     pub teacher: String,
 }
@@ -154,6 +155,7 @@ impl Default for SelfPlayKeys {
             policy_target: PolicyTarget::Margins,
             temperature: 1.0,
             lambda: 0.5,
+            table_seeds: 0,
             refresh_steps: 50,
             teacher: String::new(),
         }

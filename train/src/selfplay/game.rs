@@ -1,12 +1,18 @@
 //! One self-play game: where it starts, how it moves, and what it teaches.
 
+use std::sync::Arc;
+
 use half::f16;
 use mancala_engine::{Board, Move, PITS, Position, Rules, Step};
 use mancala_search::{Params, Tree};
+use mancala_solver::Table;
 use rand::{RngExt, rngs::SmallRng, seq::IndexedRandom};
 
 use super::{Counts, target};
 use crate::{config::SelfPlayKeys, sample::Sample};
+
+/// The share of games that go on past the endgame table, so that the network still learns endgames.
+const PLAYED_OUT: f64 = 0.25;
 
 /// A slot that plays one game after another.
 pub struct Game {
@@ -14,6 +20,7 @@ pub struct Game {
     turns: Vec<Turn>,
     /// Visits that the root had before this turn's search.
     inherited_visits: u32,
+    ends_at_table: bool,
 }
 
 /// A move that was made, with the search's margins for the best move and for that one.
@@ -29,6 +36,7 @@ struct Turn {
 pub struct Hall<'a> {
     pub keys: &'a SelfPlayKeys,
     pub rules: Rules,
+    pub table: Option<Arc<Table>>,
     pub rng: SmallRng,
     pub samples: Vec<Sample>,
     pub counts: Counts,
@@ -40,6 +48,7 @@ impl Game {
             tree: Tree::new(opening(hall), Params::default(), None),
             turns: Vec::new(),
             inherited_visits: 0,
+            ends_at_table: false,
         }
     }
 
@@ -49,16 +58,23 @@ impl Game {
             if let Some(leaf) = self.tree.gather(hall.keys.simulations) {
                 return leaf;
             }
-            if let Some(margin) = self.tree.board().final_margin() {
-                hall.counts.games += 1;
-                hall.counts.samples += self.turns.len() as u64;
-                hall.samples.extend(samples(&self.turns, margin as f32, hall.keys.lambda as f32));
-                self.turns.clear();
-                self.tree.reset(opening(hall));
-            } else {
-                self.make_move(hall);
+            self.make_move(hall);
+            let (board, table) = (self.tree.board(), hall.table.as_ref().filter(|_| self.ends_at_table));
+            if let Some(margin) = board.final_margin().or_else(|| table?.probe(board)) {
+                self.start_again(margin, hall);
             }
         }
+    }
+
+    /// Hands over the samples of a game that has this margin still to come, and opens the next.
+    fn start_again(&mut self, margin: i32, hall: &mut Hall) {
+        hall.counts.games += 1;
+        hall.counts.samples += self.turns.len() as u64;
+        hall.samples.extend(samples(&self.turns, margin as f32, hall.keys.lambda as f32));
+        self.turns.clear();
+        self.tree.reset(opening(hall));
+        self.inherited_visits = 0;
+        self.ends_at_table = hall.table.is_some() && !hall.rng.random_bool(PLAYED_OUT);
     }
 
     fn make_move(&mut self, hall: &mut Hall) {
@@ -136,21 +152,19 @@ mod tests {
 
     use super::*;
 
-    /// With perfect evaluations there are no surprises, so however badly the games are played, every target
-    /// must be the exact margin. That fails on any slip of sign, gain or order.
-    #[test]
-    fn a_perfect_network_gets_its_own_values_back() {
-        let truth = mancala_solver::Table::build(Rules::Kalah, 10);
-        let keys = SelfPlayKeys { random_moves: 0.5, ..SelfPlayKeys::default() };
+    /// The samples of 300 games from 10 seeds, played badly but with perfect evaluations.
+    fn with_perfect_evaluations(truth: &Table, table_seeds: u8, simulations: u32) -> Vec<Sample> {
+        let keys = SelfPlayKeys { random_moves: 0.5, simulations, ..SelfPlayKeys::default() };
         let mut hall = Hall {
             keys: &keys,
             rules: Rules::Kalah,
+            table: Some(Arc::new(Table::build(Rules::Kalah, table_seeds))),
             rng: SmallRng::seed_from_u64(1),
             samples: vec![],
             counts: Counts::default(),
         };
+        let mut game = Game::new(&mut hall);
         for games in 1..=300 {
-            let mut game = Game::new(&mut hall);
             game.tree.reset(Board::random(10, &mut hall.rng));
             loop {
                 let leaf = game.next_leaf(&mut hall);
@@ -164,14 +178,35 @@ mod tests {
                     .unwrap();
             }
         }
-        assert!(hall.samples.len() > 1000);
-        for sample in hall.samples {
-            let exact = truth.probe(Board::new(sample.pits).unwrap()).unwrap() as f32;
-            assert!(
-                (sample.value - exact).abs() < 1e-3 && (sample.outcome - exact).abs() < 1e-3,
-                "{sample:?} {exact}"
-            );
-            assert!((sample.policy.iter().map(|share| share.to_f32()).sum::<f32>() - 1.0).abs() < 0.01);
+        hall.samples
+    }
+
+    /// With perfect evaluations there are no surprises, so however badly the games are played, every target
+    /// must be the exact margin. That fails on any slip of sign, gain or order.
+    #[test]
+    fn a_perfect_network_gets_its_own_values_back() {
+        let truth = Table::build(Rules::Kalah, 10);
+        for table_seeds in [0, 6] {
+            let samples = with_perfect_evaluations(&truth, table_seeds, 0);
+            assert!(samples.len() > 500);
+            for sample in samples {
+                let exact = truth.probe(Board::new(sample.pits).unwrap()).unwrap() as f32;
+                assert!(
+                    (sample.value - exact).abs() < 1e-3 && (sample.outcome - exact).abs() < 1e-3,
+                    "{sample:?} {exact}"
+                );
+                assert!((sample.policy.iter().map(|share| share.to_f32()).sum::<f32>() - 1.0).abs() < 0.01);
+            }
         }
+    }
+
+    #[test]
+    fn a_table_ends_most_games_early_but_not_all() {
+        let truth = Table::build(Rules::Kalah, 10);
+        let [all, some] = [0, 6].map(|table_seeds| {
+            let samples = with_perfect_evaluations(&truth, table_seeds, 20);
+            samples.iter().filter(|sample| sample.pits.iter().sum::<u8>() <= 6).count() as f64
+        });
+        assert!((0.15..0.35).contains(&(some / all)), "{some} endgame samples of {all}");
     }
 }

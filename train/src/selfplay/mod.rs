@@ -16,8 +16,9 @@ use std::{
 };
 
 use mancala_engine::{Board, Rules};
-use mancala_models::{Device, Network, Prepared};
+use mancala_models::{Device, Network, Prepared, cache_folder};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
+use mancala_solver::Table;
 use rand::{SeedableRng, rngs::SmallRng};
 pub use rounds::Rounds;
 use serving::{Following, Newest, ToLanes};
@@ -65,6 +66,7 @@ type Sink = Box<dyn Fn(&[Sample]) -> bool + Send + Sync>;
 struct Shared {
     keys: SelfPlayKeys,
     rules: Rules,
+    table: Option<Arc<Table>>,
     device: Device,
     newest: Newest,
     sink: Sink,
@@ -86,6 +88,7 @@ impl SelfPlay {
         let shared = Arc::new(Shared {
             keys: keys.clone(),
             rules: network.rules(),
+            table: endgame_table(keys, network.rules(), threads)?,
             device: device.clone(),
             newest: Mutex::new(Arc::new(Prepared::new(network, device, keys.games))),
             sink: Box::new(sink),
@@ -178,8 +181,19 @@ impl Drop for SelfPlay {
     }
 }
 
+/// The table that ends games early, if the keys ask for one.
+pub fn endgame_table(
+    keys: &SelfPlayKeys,
+    rules: Rules,
+    threads: usize,
+) -> Result<Option<Arc<Table>>, TrainError> {
+    let open = || Table::open(&cache_folder(), rules, keys.table_seeds, threads, &|_| {}).map(Arc::new);
+    let table = (keys.table_seeds > 0).then(open).transpose();
+    table.map_err(|error| TrainError::Failed(format!("selfplay.table_seeds: {error}")))
+}
+
 fn play(shared: &Shared, evaluator: &mut dyn Evaluator, rng: SmallRng) -> Result<(), EvaluatorError> {
-    let mut rounds = Rounds::new(&shared.keys, shared.rules, rng);
+    let mut rounds = Rounds::new(&shared.keys, shared.rules, shared.table.clone(), rng);
     let running = || !shared.stop.load(Ordering::Relaxed);
     while running() {
         let (samples, counts) = rounds.play(evaluator)?;

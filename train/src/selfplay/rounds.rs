@@ -1,7 +1,10 @@
 //! One thread's games, which go forward together by one evaluation a round.
 
+use std::sync::Arc;
+
 use mancala_engine::{Board, Rules};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
+use mancala_solver::Table;
 use rand::rngs::SmallRng;
 
 use super::{
@@ -18,8 +21,8 @@ pub struct Rounds<'a> {
 }
 
 impl<'a> Rounds<'a> {
-    pub fn new(keys: &'a SelfPlayKeys, rules: Rules, rng: SmallRng) -> Self {
-        let mut hall = Hall { keys, rules, rng, samples: Vec::new(), counts: Counts::default() };
+    pub fn new(keys: &'a SelfPlayKeys, rules: Rules, table: Option<Arc<Table>>, rng: SmallRng) -> Self {
+        let mut hall = Hall { keys, rules, table, rng, samples: Vec::new(), counts: Counts::default() };
         let mut games: Vec<Game> = (0..keys.games).map(|_| Game::new(&mut hall)).collect();
         let boards = games.iter_mut().map(|game| game.next_leaf(&mut hall)).collect();
         Self { hall, games, boards, evaluations: vec![Evaluation::default(); keys.games] }
