@@ -48,7 +48,7 @@ impl Game {
             tree: Tree::new(opening(hall), Params::default(), None),
             turns: Vec::new(),
             inherited_visits: 0,
-            ends_at_table: false,
+            ends_at_table: hall.table.is_some() && !hall.rng.random_bool(PLAYED_OUT),
         }
     }
 
@@ -71,10 +71,8 @@ impl Game {
         hall.counts.games += 1;
         hall.counts.samples += self.turns.len() as u64;
         hall.samples.extend(samples(&self.turns, margin as f32, hall.keys.lambda as f32));
-        self.turns.clear();
-        self.tree.reset(opening(hall));
-        self.inherited_visits = 0;
-        self.ends_at_table = hall.table.is_some() && !hall.rng.random_bool(PLAYED_OUT);
+        // A slot that kept its allocations would creep up to the size of its longest game ever.
+        *self = Self::new(hall);
     }
 
     fn make_move(&mut self, hall: &mut Hall) {
