@@ -20,6 +20,16 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// No move has a greater regret, so that blunders do not drown out the close choices.
+    pub const MOST_REGRET: f32 = 8.0;
+
+    /// How much worse than the best each move is, read back from the policy's softmax, in its temperatures.
+    pub(crate) fn regrets(&self) -> [f32; PITS] {
+        let policy = self.policy.map(f32::from);
+        let best = policy.into_iter().fold(0.0, f32::max);
+        policy.map(|share| (best / share).ln().min(Self::MOST_REGRET))
+    }
+
     /// The field `pits` for a board.
     pub(crate) fn pack(board: Board) -> [u8; 2 * PITS] {
         let (pits, leads) = (board.pits(), board.leads());
@@ -62,6 +72,15 @@ mod tests {
     use rand::{SeedableRng, rngs::SmallRng};
 
     use super::*;
+
+    #[test]
+    fn regrets_undo_the_softmax_up_to_their_limit() {
+        let odds = [0.0, -1.5, -4.0, -9.0, -40.0, f32::NEG_INFINITY].map(f32::exp);
+        let policy = odds.map(|odd| f16::from_f32(odd / odds.iter().sum::<f32>()));
+        let regrets = Sample { policy, ..Sample::zeroed() }.regrets();
+        let expected = [0.0, 1.5, 4.0, 8.0, 8.0, 8.0];
+        assert!(regrets.iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.01), "{regrets:?}");
+    }
 
     #[test]
     fn a_board_comes_back_with_its_lead() {

@@ -175,6 +175,18 @@ fn both_optimizers_fit_a_fixed_batch_on_both_trunks() {
 }
 
 #[test]
+fn regret_alone_teaches_the_best_moves() {
+    let case = Case::new("dense", 2, 16, 32, &["learner.policy_weight=0", "learner.regret_weight=1"]);
+    let mut learner = case.stepped(&cpu(), 1, PLAIN);
+    let first = learner.take_losses().unwrap().unwrap().policy_loss;
+    (0..100).for_each(|_| learner.step(&case.samples, 0.0).unwrap());
+    learner.take_losses().unwrap();
+    learner.step(&case.samples, 0.0).unwrap();
+    let last = learner.take_losses().unwrap().unwrap().policy_loss;
+    assert!((0.0..0.3 * first).contains(&last), "{first} {last}");
+}
+
+#[test]
 #[ignore = "needs a GPU"]
 fn the_tuned_step_is_the_plain_one_in_fp32_on_cuda() {
     let device = cuda();
@@ -182,6 +194,7 @@ fn the_tuned_step_is_the_plain_one_in_fp32_on_cuda() {
         Case::new("dense", 2, 24, 37, &["learner.accumulation=3"]),
         Case::new("conv", 2, 24, 37, &["learner.accumulation=3"]),
         Case::new("dense", 3, 64, 256, &["learner.optimizer=adamw"]),
+        Case::new("dense", 2, 24, 37, &["learner.policy_weight=0.1", "learner.regret_weight=0.5"]),
         Case::new("dense", 2, 24, 64, &["rules=oware"]),
         Case::new("conv", 2, 24, 64, &["rules=oware"]),
         Case::new("conv", 1, 8, 64, &["learner.optimizer=adamw", "learner.clip=1000"]),

@@ -159,7 +159,12 @@ impl<'a> Trainer<'a> {
                 .log_softmax(1, None);
             let outcome = ((&margins - outcome).abs() / -2.0 + 1.0).relu();
             let error = (bins.exp() * margins).sum_dim_intlist(1, true, None) - value;
-            let sums = [-(policy * moves).sum(None), -(outcome * bins).sum(None), error.square().sum(None)];
+            let mut move_loss = (&policy * &moves).sum(None) * -keys.policy_weight;
+            if keys.regret_weight > 0.0 {
+                let regrets = (policy.amax(1, true) / policy).log().clamp_max(f64::from(Sample::MOST_REGRET));
+                move_loss += (moves.exp() * regrets).sum(None) * keys.regret_weight;
+            }
+            let sums = [move_loss, -(outcome * bins).sum(None), error.square().sum(None)];
             let losses = Tensor::stack(&sums, 0) / keys.samples_per_step() as f64;
             (losses.get(0) + losses.get(1) + losses.get(2) * keys.mean_weight).backward();
             self.losses += losses.detach();

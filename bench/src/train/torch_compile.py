@@ -59,7 +59,12 @@ def loss(weights: Tensors, pits: Tensor, targets: Tensor) -> tuple[Tensor, Tenso
     bins = (logits[:, PITS:] + SETTINGS["masked"] * (margins.abs() > seeds)).log_softmax(1)
     outcome = (1 - (margins - targets[:, PITS + 1 :]).abs() / 2).relu()
     error = (bins.exp() * margins).sum(1) - targets[:, PITS]
-    sums = [-(targets[:, :PITS] * moves).sum(), -(outcome * bins).sum(), error.square().sum()]
+    policy = targets[:, :PITS]
+    move_loss = -KEYS["policy_weight"] * (policy * moves).sum()
+    if KEYS["regret_weight"] > 0:
+        regrets = (policy.amax(1, keepdim=True) / policy).log().clamp(max=SETTINGS["most_regret"])
+        move_loss = move_loss + KEYS["regret_weight"] * (moves.exp() * regrets).sum()
+    sums = [move_loss, -(outcome * bins).sum(), error.square().sum()]
     losses = torch.stack(sums) / (KEYS["batch"] * KEYS["accumulation"])
     return losses[0] + losses[1] + KEYS["mean_weight"] * losses[2], losses
 

@@ -3,7 +3,10 @@
 use std::{fs, io, process::Command};
 
 use mancala_models::{Architecture, encoding};
-use mancala_train::{TrainError, parts::optimizer};
+use mancala_train::{
+    TrainError,
+    parts::{Sample, optimizer},
+};
 use serde_json::json;
 
 use super::job::{Job, Outcome, REPEATS, SECONDS_A_RUN};
@@ -43,6 +46,7 @@ fn start(job: &Job) -> io::Result<std::process::Output> {
         "features": job.config.architecture().feature_table(),
         "pit_of_cell": encoding::PIT_OF_CELL,
         "masked": encoding::MASKED,
+        "most_regret": Sample::MOST_REGRET,
         "branch_scale": Architecture::BRANCH_SCALE,
         "muon_momentum": optimizer::MUON_MOMENTUM,
         "muon_scale": optimizer::muon_scale(&job.config),

@@ -35,6 +35,8 @@ impl Keys {
             ("learner.weight_decay", learner.weight_decay, 0.0, 1.0),
             ("learner.clip", learner.clip, 1e-6, 1e6),
             ("learner.average_steps", learner.average_steps, 1.0, 1e6),
+            ("learner.policy_weight", learner.policy_weight, 0.0, 100.0),
+            ("learner.regret_weight", learner.regret_weight, 0.0, 100.0),
             ("learner.mean_weight", learner.mean_weight, 0.0, 100.0),
             ("replay.window", replay.window as f64, step, 5e8),
             ("replay.reuse", replay.reuse, 0.1, 100.0),

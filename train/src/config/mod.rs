@@ -88,6 +88,8 @@ pub struct LearnerKeys {
     pub weight_decay: f64,
     pub clip: f64,
     pub average_steps: f64,
+    pub policy_weight: f64,
+    pub regret_weight: f64,
     pub mean_weight: f64,
 }
 
@@ -180,6 +182,8 @@ impl Default for LearnerKeys {
             weight_decay: 0.02,
             clip: 2.0,
             average_steps: 30.0,
+            policy_weight: 1.0,
+            regret_weight: 0.0,
             mean_weight: 0.1,
         }
     }

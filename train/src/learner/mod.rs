@@ -28,7 +28,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Losses {
-    /// Cross-entropy of the move probabilities.
+    /// Cross-entropy of the move probabilities and their expected regret, each times its weight.
     pub policy_loss: f32,
     /// Cross-entropy of the margin's distribution.
     pub margin_loss: f32,

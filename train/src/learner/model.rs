@@ -16,7 +16,7 @@ use mancala_models::{
 };
 
 use super::state::upload;
-use crate::sample::Sample;
+use crate::{config::LearnerKeys, sample::Sample};
 
 /// A network's matrices, in the order of its weights: the trunk's layers, the stem, the head.
 pub struct Model<B: Backend> {
@@ -81,9 +81,8 @@ pub fn features<B: Backend>(
     table.select(0, rows)
 }
 
-/// The policy's cross-entropy, the margin's cross-entropy and its mean's squared error, each summed over
-/// the samples.
-pub fn losses<B: Backend>(logits: Tensor<B, 2>, samples: &[Sample]) -> [Tensor<B, 1>; 3] {
+/// The policy's loss, the margin's cross-entropy and its mean's squared error, each summed over the samples.
+pub fn losses<B: Backend>(logits: Tensor<B, 2>, samples: &[Sample], keys: &LearnerKeys) -> [Tensor<B, 1>; 3] {
     let (mut masks, mut targets, mut means) = (Vec::new(), vec![0.0; samples.len() * OUTPUTS], Vec::new());
     for (sample, target) in samples.iter().zip(targets.chunks_mut(OUTPUTS)) {
         let (pits, _) = sample.unpack();
@@ -102,9 +101,10 @@ pub fn losses<B: Backend>(logits: Tensor<B, 2>, samples: &[Sample]) -> [Tensor<B
     let bins = log_softmax(logits.slice(s![.., PITS..]), 1);
     let margins = upload((0..BINS).map(|bin| encoding::bin_margin(bin, 0) as f32).collect(), [1, BINS]);
     let error = (bins.clone().exp() * margins).sum_dim(1) - upload(means, [samples.len(), 1]);
-    [
-        -(policy * targets.clone().slice(s![.., ..PITS])).sum(),
-        -(bins * targets.slice(s![.., PITS..])).sum(),
-        (error.clone() * error).sum(),
-    ]
+    let mut move_loss = (policy.clone() * targets.clone().slice(s![.., ..PITS])).sum() * -keys.policy_weight;
+    if keys.regret_weight > 0.0 {
+        let regrets = upload(samples.iter().flat_map(Sample::regrets).collect(), [samples.len(), PITS]);
+        move_loss = move_loss + (policy.exp() * regrets).sum() * keys.regret_weight;
+    }
+    [move_loss, -(bins * targets.slice(s![.., PITS..])).sum(), (error.clone() * error).sum()]
 }

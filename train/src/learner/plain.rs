@@ -64,7 +64,8 @@ impl<B: Backend> Plain<B> {
             architecture,
             samples,
         )));
-        let losses = model::losses(logits.clone(), samples).map(|sum| sum / keys.samples_per_step() as f32);
+        let losses =
+            model::losses(logits.clone(), samples, keys).map(|sum| sum / keys.samples_per_step() as f32);
         let [policy, margin, mean] = losses.clone();
         let mut gradients = (policy + margin + mean * keys.mean_weight).backward();
         let gradient = |matrix: &Tensor<Autodiff<B>, 2>| {

@@ -6,7 +6,7 @@ use mancala_engine::{MAX_SEEDS, PITS};
 use mancala_models::{Architecture, encoding};
 
 use super::buffers::Geometry;
-use crate::{Config, cuda::THREADS, learner::optimizer};
+use crate::{Config, cuda::THREADS, learner::optimizer, sample::Sample};
 
 /// The kernels, after a constant for every size and setting that they use.
 pub fn source(config: &Config, geometry: Geometry, bf16: bool) -> String {
@@ -41,6 +41,9 @@ pub fn source(config: &Config, geometry: Geometry, bf16: bool) -> String {
     let floats = [
         ("MASKED", encoding::MASKED),
         ("BRANCH_SCALE", Architecture::BRANCH_SCALE),
+        ("POLICY_WEIGHT", keys.policy_weight as f32),
+        ("REGRET_WEIGHT", keys.regret_weight as f32),
+        ("MOST_REGRET", Sample::MOST_REGRET),
         ("MEAN_WEIGHT", keys.mean_weight as f32),
         ("CLIP", keys.clip as f32),
         ("WEIGHT_DECAY", keys.weight_decay as f32),

@@ -35,6 +35,21 @@ extern "C" __global__ void encode(const Sample* samples, const float* table, Nar
     store_narrow(features + (sample * PITCH + GAP) * FEATURE_CHANNELS + at, quad, 1);
 }
 
+// Adds the slope of the expected regret to a lane's four, and returns the lane's part of that loss.
+__device__ float add_regret(const Sample& sample, int first, Quad weight, float move_total, Quad& slope) {
+    float best = 0, part = 0;
+    for (int pit = 0; pit < PITS; pit++) best = fmaxf(best, from_half(sample.policy[pit]));
+    Quad chance{}, regret{};
+    for (int i = 0; i < 4 && first + i < PITS; i++) {
+        chance.at[i] = weight.at[i] / move_total;
+        regret.at[i] = fminf(logf(best / from_half(sample.policy[first + i])), MOST_REGRET);
+        part += chance.at[i] * regret.at[i];
+    }
+    float expected = warp_sum(part);
+    for (int i = 0; i < 4; i++) slope.at[i] += REGRET_WEIGHT * chance.at[i] * (regret.at[i] - expected);
+    return REGRET_WEIGHT * part;
+}
+
 // The three losses and their slope at each logit. A warp takes a sample, and each lane four logits.
 extern "C" __global__ void loss(const Sample* samples, const float* logits, Narrow* slopes, float* losses) {
     int index = thread_index() / 32, first = threadIdx.x % 32 * 4;
@@ -81,14 +96,15 @@ extern "C" __global__ void loss(const Sample* samples, const float* logits, Narr
     float error = mean - sample.value, move_loss = 0, bin_loss = 0;
     for (int i = 0; i < 4; i++) {
         if (first + i < PITS) {
-            slope.at[i] = weight.at[i] / move_total * move_mass - target.at[i];
-            move_loss -= target.at[i] * (logit.at[i] - logf(move_total));
+            slope.at[i] = POLICY_WEIGHT * (weight.at[i] / move_total * move_mass - target.at[i]);
+            move_loss -= POLICY_WEIGHT * target.at[i] * (logit.at[i] - logf(move_total));
         } else {
             float chance = weight.at[i] / bin_total;
             slope.at[i] = chance - target.at[i] + 2 * MEAN_WEIGHT * error * chance * (margin.at[i] - mean);
             bin_loss -= target.at[i] * (logit.at[i] - logf(bin_total));
         }
     }
+    if (REGRET_WEIGHT > 0) move_loss += add_regret(sample, first, weight, move_total, slope);
     float share = live ? 1.0f / STEP_SAMPLES : 0;
     if (live) store_narrow(slopes + index * OUTPUTS + first, slope, share);
     add_to(losses, move_loss * share);
