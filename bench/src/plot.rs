@@ -23,6 +23,8 @@ const FONT: &str = "sans-serif";
 /// A longer line is drawn through the means of its stretches.
 const MOST_POINTS: usize = 240;
 const MOST_MARKS: usize = 24;
+/// A longer legend would hide points, so it stands beside its panel.
+const MOST_NAMES_INSIDE: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Axes {
@@ -51,6 +53,7 @@ pub(crate) struct Plot {
 }
 
 type DrawError = DrawingAreaErrorKind<std::io::Error>;
+type Area<'a> = DrawingArea<SVGBackend<'a>, plotters::coord::Shift>;
 /// A row's place, with logarithms taken.
 type Point = (f64, f64);
 
@@ -79,7 +82,11 @@ impl Plot {
         }
         let mut svg = String::new();
         let (across, down) = (panels.len().min(2), panels.len().div_ceil(2));
-        let page = SVGBackend::with_string(&mut svg, (PANEL.0 * across as u32, PANEL.1 * down as u32))
+        let names: Vec<usize> =
+            groups(&rows, self.lines).iter().map(|(name, _)| name.chars().count()).collect();
+        let longest = names.iter().max().filter(|_| names.len() > MOST_NAMES_INSIDE);
+        let width = PANEL.0 + longest.map_or(0, |&longest| 48 + 8 * longest as u32);
+        let page = SVGBackend::with_string(&mut svg, (width * across as u32, PANEL.1 * down as u32))
             .into_drawing_area();
         page.fill(&WHITE)?;
         for (area, (name, rows)) in page.split_evenly((down, across)).iter().zip(&panels) {
@@ -133,15 +140,11 @@ impl Plot {
         (xs, ys)
     }
 
-    fn draw_panel(
-        &self,
-        area: &DrawingArea<SVGBackend, plotters::coord::Shift>,
-        title: &str,
-        lines: &[(String, Vec<Point>)],
-    ) -> Result<(), DrawError> {
+    fn draw_panel(&self, area: &Area, title: &str, lines: &[(String, Vec<Point>)]) -> Result<(), DrawError> {
         let points: Vec<Point> = lines.iter().flat_map(|line| line.1.clone()).collect();
         let ((xs, ys), log_y) = (self.ranges(&points), self.has_log_y());
-        let mut chart = ChartBuilder::on(area)
+        let (area, beside) = area.split_horizontally(PANEL.0);
+        let mut chart = ChartBuilder::on(&area)
             .caption(title.trim(), (FONT, 18))
             .margin(14)
             .x_label_area_size(42)
@@ -174,6 +177,9 @@ impl Plot {
                 .label(name)
                 .legend(move |(x, y)| PathElement::new([(x, y), (x + 18, y)], colour.stroke_width(3)));
         }
+        if beside.dim_in_pixel().0 > 0 {
+            return draw_legend(&beside, lines.iter().map(|line| line.0.as_str()));
+        }
         chart
             .configure_series_labels()
             .position(emptiest_corner(&points, &xs, &ys))
@@ -181,6 +187,14 @@ impl Plot {
             .background_style(WHITE.mix(0.8))
             .draw()
     }
+}
+
+fn draw_legend<'a>(area: &Area, names: impl Iterator<Item = &'a str>) -> Result<(), DrawError> {
+    for ((name, colour), y) in names.zip(COLOURS.iter().cycle()).zip((50..).step_by(20)) {
+        area.draw(&PathElement::new([(0, y), (18, y)], colour.stroke_width(3)))?;
+        area.draw(&Text::new(name, (26, y - 6), (FONT, 14)))?;
+    }
+    Ok(())
 }
 
 /// The slope of the memory's bandwidth, up to the level of the arithmetic, over and past these points.
@@ -211,8 +225,12 @@ fn emptiest_corner(points: &[Point], xs: &Range<f64>, ys: &Range<f64>) -> Series
     corners.into_iter().min_by_key(|&(_, x, y)| crowd(x, y)).map_or(LowerRight, |corner| corner.0)
 }
 
-/// An axis label, such as `0.25`, `4096` or `1.5M`.
+/// An axis label, such as `0.25`, `4096`, `64Ki` or `1.5M`.
 fn short(value: f64) -> String {
+    if value >= 65_536.0 && value.log2().fract() == 0.0 {
+        let thousands = (value.log2() as usize / 10).min(3);
+        return format!("{}{}", value / f64::from(1 << (10 * thousands)), ["", "Ki", "Mi", "Gi"][thousands]);
+    }
     let units = [(1e9, 1e9, "G"), (1e6, 1e6, "M"), (1e4, 1e3, "k")];
     let (_, size, unit) = units
         .into_iter()
@@ -232,4 +250,15 @@ pub(crate) fn groups<'a>(rows: &[&'a Value], field: &str) -> Vec<(String, Vec<&'
         }
     }
     groups
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_stay_short() {
+        let values = [0.25, 4096.0, 65_536.0, 100_000.0, 8_388_608.0, 1.5e6, 2_f64.powi(32)];
+        assert_eq!(values.map(short), ["0.25", "4096", "64Ki", "100k", "8Mi", "1.5M", "4Gi"]);
+    }
 }
