@@ -34,7 +34,6 @@ pub(crate) enum Axes {
     LogX,
     LogLog,
     /// As `LogLog`, under the line of what the card's memory and arithmetic allow.
-    #[cfg_attr(not(feature = "train"), expect(dead_code))]
     Roofline,
 }
 
