@@ -184,9 +184,9 @@ mod tests {
     #[test]
     fn a_perfect_network_gets_its_own_values_back() {
         let truth = Table::build(Rules::Kalah, 10);
-        for table_seeds in [0, 6] {
+        for (table_seeds, least) in [(0, 1000), (6, 500)] {
             let samples = with_perfect_evaluations(&truth, table_seeds, 0);
-            assert!(samples.len() > 500);
+            assert!(samples.len() > least);
             for sample in samples {
                 let exact = truth.probe(Board::new(sample.pits).unwrap()).unwrap() as f32;
                 assert!(
