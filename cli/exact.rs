@@ -34,26 +34,14 @@ impl TableArgs {
         let (folder, bar) = (cache_folder(), OnceLock::new());
         let (rules, seeds) =
             (common.rules(), self.table_seeds.unwrap_or(Table::default_seeds(common.rules())));
-        let table = Table::open(&folder, rules, seeds, common.threads(), &|event| match event {
-            TableEvent::Building { done, total } if shows_progress => {
-                let start = || {
-                    note(&format!(
-                        "building the {seeds}-seed endgame table in {}; this happens once",
-                        folder.display()
-                    ));
-                    ProgressBar::new(total).with_style(
-                        ProgressStyle::with_template("{wide_bar} {percent}%").expect("it is valid"),
-                    )
-                };
-                bar.get_or_init(start).set_position(done);
+        let table = Table::open(&folder, rules, seeds, common.threads(), &|event| {
+            if shows_progress || !matches!(event, TableEvent::Building { .. }) {
+                event.message(seeds, &folder).inspect(|message| note(message));
             }
-            TableEvent::Damaged { path } => {
-                note(&format!("{} is damaged, and is being built again", path.display()))
+            if shows_progress && let TableEvent::Building { done, total } = event {
+                let style = || ProgressStyle::with_template("{wide_bar} {percent}%").expect("it is valid");
+                bar.get_or_init(|| ProgressBar::new(total).with_style(style())).set_position(done);
             }
-            TableEvent::NotSaved { reason } => {
-                note(&format!("the endgame table is kept in memory only: {reason}"))
-            }
-            _ => {}
         });
         bar.get().inspect(|bar| bar.finish_and_clear());
         match table {

@@ -66,7 +66,7 @@ impl Terms {
         let mut run = Run::new(folder);
         run.init =
             self.init.as_deref().map(|name| options::network(name, Some(config.keys.rules))).transpose()?;
-        run.threads = common.threads();
+        (run.threads, run.note) = (common.threads(), note);
         Ok(run)
     }
 }

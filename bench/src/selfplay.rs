@@ -8,7 +8,7 @@ use std::{
 use mancala_models::{Device, Network, NetworkEvaluator};
 use mancala_train::{
     Config,
-    parts::{Counts, SelfPlay},
+    parts::{Counts, SelfPlay, endgame_table},
 };
 use rand::{SeedableRng, rngs::SmallRng};
 use serde_json::{Value, json};
@@ -64,9 +64,11 @@ pub fn bench_selfplay(
     batches: &[usize],
     context: &Context,
     on_row: OnRow,
+    note: fn(&str),
 ) -> Result<Report, BenchError> {
     let mut report = Report::new(&LAYOUT, context);
     let mut keys = config.keys.selfplay.clone();
+    let table = endgame_table(&keys, network.rules(), threads, note).map_err(BenchError::from_cause)?;
     // A large network on a CPU would take minutes over a GPU's batch.
     let usual =
         [if device.is_cuda() { keys.games } else { keys.games.min(config.architecture().either(128, 8)) }];
@@ -80,10 +82,8 @@ pub fn bench_selfplay(
         let bare = number(bare, "positions_per_second");
         for threads in (0..threads.next_power_of_two().ilog2()).map(|power| 1 << power).chain([threads]) {
             report.record(on_row, || {
-                let selfplay =
-                    SelfPlay::start(&keys, network, device, threads, &mut SmallRng::seed_from_u64(1), |_| {
-                        true
-                    });
+                let rng = &mut SmallRng::seed_from_u64(1);
+                let selfplay = SelfPlay::start(&keys, table.clone(), network, device, threads, rng, |_| true);
                 let mut row = measure(
                     &selfplay.map_err(BenchError::from_cause)?,
                     batch,

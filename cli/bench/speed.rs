@@ -112,6 +112,7 @@ pub fn selfplay(args: &SelfPlayArgs, common: &Common, on_row: OnRow) -> Result<R
         &args.batch,
         &context,
         on_row,
+        note,
     )?)
 }
 

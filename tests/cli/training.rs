@@ -1,4 +1,4 @@
-use std::fs;
+use std::{fs, path::Path};
 
 use crate::{assert_same_score, json, mancala, mancala_in, outcomes_kept, parse, refused, stdout};
 
@@ -35,6 +35,23 @@ fn a_run_learns_saves_and_goes_on() {
     refused(&mut run("train quick --out runs/quick"), 2, "this run has network.blocks = 1");
     refused(&mut run("train quick --init runs/quick"), 2, "the starting network is dense 1×32");
     refused(&mut run("train quick --out runs"), 2, "is not a run's folder");
+}
+
+#[test]
+fn a_run_says_when_it_builds_or_mends_its_table() {
+    let folder = tempfile::tempdir().unwrap();
+    // No other test has so large a table for these rules.
+    let table = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache/kalah-empty-capture-13.table");
+    let train = format!("{TINY} --samples 500 --set rules=kalah-empty-capture --set selfplay.table_seeds=13");
+    let notes = || {
+        let output = mancala_in(&folder, &train).assert().success().get_output().clone();
+        let notes = String::from_utf8(output.stderr).unwrap();
+        ["building the 13-seed endgame table", "is damaged"].map(|note| notes.matches(note).count())
+    };
+    let _ = fs::remove_file(&table);
+    assert_eq!([notes(), notes()], [[1, 0], [0, 0]]);
+    fs::write(&table, "cut").unwrap();
+    assert_eq!(notes(), [1, 1]);
 }
 
 #[test]

@@ -44,7 +44,7 @@ pub mod parts {
         config::Optimizer,
         learner::{Engine, Learner, Probe, State, optimizer},
         sample::Sample,
-        selfplay::{Counts, SelfPlay},
+        selfplay::{Counts, SelfPlay, endgame_table},
         window::Window,
     };
 }

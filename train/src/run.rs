@@ -41,6 +41,8 @@ pub struct Run {
     pub threads: usize,
     /// Set it to have the run save and end.
     pub stop: Arc<AtomicBool>,
+    /// Is told what a user should know, such as that an endgame table is being built.
+    pub note: fn(&str),
     /// With one, the games are played by its workers.
     #[doc(hidden)]
     pub hub: Option<Arc<Hub>>,
@@ -50,7 +52,7 @@ impl Run {
     /// From random weights, on every core.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let threads = thread::available_parallelism().map_or(1, usize::from);
-        Self { folder: folder.into(), init: None, threads, stop: Arc::default(), hub: None }
+        Self { folder: folder.into(), init: None, threads, stop: Arc::default(), note: |_| {}, hub: None }
     }
 }
 

@@ -42,13 +42,16 @@ impl<'a> Source<'a> {
             return hub.start(config, network, window.clone()).map(|()| Self::Workers(hub));
         }
         let (keys, threads) = (&config.keys, run.threads);
+        let table = endgame_table(&keys.selfplay, keys.rules, threads, run.note)?;
         if threads > 1 || device.is_cuda() {
             let window = window.clone();
             let selfplay =
-                SelfPlay::start(&keys.selfplay, network, device, threads, rng, move |new| window.offer(new));
+                SelfPlay::start(&keys.selfplay, table, network, device, threads, rng, move |new| {
+                    window.offer(new)
+                });
             return selfplay.map(Self::Threads);
         }
-        let (games, table) = (keys.selfplay.games, endgame_table(&keys.selfplay, keys.rules, 1)?);
+        let games = keys.selfplay.games;
         Ok(Self::InTurn(Box::new(InTurn {
             rounds: Rounds::new(&keys.selfplay, keys.rules, table, SmallRng::from_rng(rng)),
             evaluator: NetworkEvaluator::new(network, device, games, 1)?,

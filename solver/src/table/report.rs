@@ -1,6 +1,9 @@
 //! What opening a table tells its caller.
 
-use std::{io, path::PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 use mancala_engine::MAX_SEEDS;
 
@@ -25,6 +28,22 @@ pub enum TableEvent {
         /// Why, in words for the user.
         reason: String,
     },
+}
+
+impl TableEvent {
+    /// What to tell the user about the table of this many seeds in this folder. A build is told at its start.
+    #[doc(hidden)]
+    pub fn message(&self, seeds: u8, folder: &Path) -> Option<String> {
+        match self {
+            Self::Building { done, .. } => (*done == 0).then(|| {
+                format!("building the {seeds}-seed endgame table in {}; this happens once", folder.display())
+            }),
+            Self::Damaged { path } => {
+                Some(format!("{} is damaged, and is being built again", path.display()))
+            }
+            Self::NotSaved { reason } => Some(format!("the endgame table is kept in memory only: {reason}")),
+        }
+    }
 }
 
 /// Why there is no table.

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     Config, TrainError,
     sample::Sample,
-    selfplay::{Counts, SelfPlay},
+    selfplay::{Counts, SelfPlay, endgame_table},
     shards,
     sync::lock,
 };
@@ -81,8 +81,9 @@ impl Worker<'_> {
             return Ok(());
         };
         let (unsent, most_unsent) = (self.unsent.clone(), config.keys.replay.window / 4);
+        let table = endgame_table(&config.keys.selfplay, first.rules(), threads, self.store.note)?;
         let selfplay =
-            SelfPlay::start(&config.keys.selfplay, &first, device, threads, rng, move |samples| {
+            SelfPlay::start(&config.keys.selfplay, table, &first, device, threads, rng, move |samples| {
                 let has_room = lock(&unsent).len() <= most_unsent;
                 if has_room {
                     lock(&unsent).extend(samples)

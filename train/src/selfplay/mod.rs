@@ -18,7 +18,7 @@ use std::{
 use mancala_engine::{Board, Rules};
 use mancala_models::{Device, Network, Prepared, cache_folder};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
-use mancala_solver::Table;
+use mancala_solver::{Table, TableEvent};
 use rand::{SeedableRng, rngs::SmallRng};
 pub use rounds::Rounds;
 use serving::{Following, Newest, ToLanes};
@@ -79,6 +79,7 @@ impl SelfPlay {
     /// Starts `threads` threads that hand their samples to `sink`, again and again until it takes them.
     pub fn start(
         keys: &SelfPlayKeys,
+        table: Option<Arc<Table>>,
         network: &Network,
         device: &Device,
         threads: usize,
@@ -88,7 +89,7 @@ impl SelfPlay {
         let shared = Arc::new(Shared {
             keys: keys.clone(),
             rules: network.rules(),
-            table: endgame_table(keys, network.rules(), threads)?,
+            table,
             device: device.clone(),
             newest: Mutex::new(Arc::new(Prepared::new(network, device, keys.games))),
             sink: Box::new(sink),
@@ -181,14 +182,17 @@ impl Drop for SelfPlay {
     }
 }
 
-/// The table that ends games early, if the keys ask for one.
+/// The table that ends games early, if the keys ask for one. `note` is told if it must be built.
 pub fn endgame_table(
     keys: &SelfPlayKeys,
     rules: Rules,
     threads: usize,
+    note: fn(&str),
 ) -> Result<Option<Arc<Table>>, TrainError> {
-    let open = || Table::open(&cache_folder(), rules, keys.table_seeds, threads, &|_| {}).map(Arc::new);
-    let table = (keys.table_seeds > 0).then(open).transpose();
+    let (folder, seeds) = (cache_folder(), keys.table_seeds);
+    let tell = |event: TableEvent| event.message(seeds, &folder).iter().for_each(|message| note(message));
+    let open = || Table::open(&folder, rules, seeds, threads, &tell).map(Arc::new);
+    let table = (seeds > 0).then(open).transpose();
     table.map_err(|error| TrainError::Failed(format!("selfplay.table_seeds: {error}")))
 }
 
