@@ -22,6 +22,9 @@ pub struct Sample {
 impl Sample {
     /// No move has a greater regret, so that blunders do not drown out the close choices.
     pub const MOST_REGRET: f32 = 8.0;
+    /// Regret is taken over the softmax of the logits times this, which is nearly the network's own choice.
+    /// The logits themselves then stay soft, as a search needs its priors to be.
+    pub const REGRET_SHARPNESS: f32 = 4.0;
 
     /// How much worse than the best each move is, read back from the policy's softmax, in its temperatures.
     pub(crate) fn regrets(&self) -> [f32; PITS] {

@@ -162,7 +162,8 @@ impl<'a> Trainer<'a> {
             let mut move_loss = (&policy * &moves).sum(None) * -keys.policy_weight;
             if keys.regret_weight > 0.0 {
                 let regrets = (policy.amax(1, true) / policy).log().clamp_max(f64::from(Sample::MOST_REGRET));
-                move_loss += (moves.exp() * regrets).sum(None) * keys.regret_weight;
+                let choices = (&moves * f64::from(Sample::REGRET_SHARPNESS)).softmax(1, None);
+                move_loss += (choices * regrets).sum(None) * keys.regret_weight;
             }
             let sums = [move_loss, -(outcome * bins).sum(None), error.square().sum(None)];
             let losses = Tensor::stack(&sums, 0) / keys.samples_per_step() as f64;

@@ -63,7 +63,8 @@ def loss(weights: Tensors, pits: Tensor, targets: Tensor) -> tuple[Tensor, Tenso
     move_loss = -KEYS["policy_weight"] * (policy * moves).sum()
     if KEYS["regret_weight"] > 0:
         regrets = (policy.amax(1, keepdim=True) / policy).log().clamp(max=SETTINGS["most_regret"])
-        move_loss = move_loss + KEYS["regret_weight"] * (moves.exp() * regrets).sum()
+        choices = (moves * SETTINGS["regret_sharpness"]).softmax(1)
+        move_loss = move_loss + KEYS["regret_weight"] * (choices * regrets).sum()
     sums = [move_loss, -(outcome * bins).sum(), error.square().sum()]
     losses = torch.stack(sums) / (KEYS["batch"] * KEYS["accumulation"])
     return losses[0] + losses[1] + KEYS["mean_weight"] * losses[2], losses

@@ -47,6 +47,7 @@ fn start(job: &Job) -> io::Result<std::process::Output> {
         "pit_of_cell": encoding::PIT_OF_CELL,
         "masked": encoding::MASKED,
         "most_regret": Sample::MOST_REGRET,
+        "regret_sharpness": Sample::REGRET_SHARPNESS,
         "branch_scale": Architecture::BRANCH_SCALE,
         "muon_momentum": optimizer::MUON_MOMENTUM,
         "muon_scale": optimizer::muon_scale(&job.config),

@@ -104,7 +104,8 @@ pub fn losses<B: Backend>(logits: Tensor<B, 2>, samples: &[Sample], keys: &Learn
     let mut move_loss = (policy.clone() * targets.clone().slice(s![.., ..PITS])).sum() * -keys.policy_weight;
     if keys.regret_weight > 0.0 {
         let regrets = upload(samples.iter().flat_map(Sample::regrets).collect(), [samples.len(), PITS]);
-        move_loss = move_loss + (policy.exp() * regrets).sum() * keys.regret_weight;
+        let choices = log_softmax(policy * Sample::REGRET_SHARPNESS, 1).exp();
+        move_loss = move_loss + (choices * regrets).sum() * keys.regret_weight;
     }
     [move_loss, -(bins * targets.slice(s![.., PITS..])).sum(), (error.clone() * error).sum()]
 }

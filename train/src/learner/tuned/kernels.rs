@@ -44,6 +44,7 @@ pub fn source(config: &Config, geometry: Geometry, bf16: bool) -> String {
         ("POLICY_WEIGHT", keys.policy_weight as f32),
         ("REGRET_WEIGHT", keys.regret_weight as f32),
         ("MOST_REGRET", Sample::MOST_REGRET),
+        ("REGRET_SHARPNESS", Sample::REGRET_SHARPNESS),
         ("MEAN_WEIGHT", keys.mean_weight as f32),
         ("CLIP", keys.clip as f32),
         ("WEIGHT_DECAY", keys.weight_decay as f32),

@@ -36,18 +36,21 @@ extern "C" __global__ void encode(const Sample* samples, const float* table, Nar
 }
 
 // Adds the slope of the expected regret to a lane's four, and returns the lane's part of that loss.
-__device__ float add_regret(const Sample& sample, int first, Quad weight, float move_total, Quad& slope) {
-    float best = 0, part = 0;
+// The largest of the moves' logits is 0.
+__device__ float add_regret(const Sample& sample, int first, Quad logit, Quad& slope) {
+    float best = 0, part = 0, total = 0;
     for (int pit = 0; pit < PITS; pit++) best = fmaxf(best, from_half(sample.policy[pit]));
-    Quad chance{}, regret{};
+    Quad weight{}, regret{};
     for (int i = 0; i < 4 && first + i < PITS; i++) {
-        chance.at[i] = weight.at[i] / move_total;
+        weight.at[i] = expf(REGRET_SHARPNESS * logit.at[i]);
         regret.at[i] = fminf(logf(best / from_half(sample.policy[first + i])), MOST_REGRET);
-        part += chance.at[i] * regret.at[i];
+        total += weight.at[i];
+        part += weight.at[i] * regret.at[i];
     }
-    float expected = warp_sum(part);
-    for (int i = 0; i < 4; i++) slope.at[i] += REGRET_WEIGHT * chance.at[i] * (regret.at[i] - expected);
-    return REGRET_WEIGHT * part;
+    total = warp_sum(total);
+    float expected = warp_sum(part) / total, scale = REGRET_WEIGHT / total;
+    for (int i = 0; i < 4; i++) slope.at[i] += scale * REGRET_SHARPNESS * weight.at[i] * (regret.at[i] - expected);
+    return scale * part;
 }
 
 // The three losses and their slope at each logit. A warp takes a sample, and each lane four logits.
@@ -104,7 +107,7 @@ extern "C" __global__ void loss(const Sample* samples, const float* logits, Narr
             bin_loss -= target.at[i] * (logit.at[i] - logf(bin_total));
         }
     }
-    if (REGRET_WEIGHT > 0) move_loss += add_regret(sample, first, weight, move_total, slope);
+    if (REGRET_WEIGHT > 0) move_loss += add_regret(sample, first, logit, slope);
     float share = live ? 1.0f / STEP_SAMPLES : 0;
     if (live) store_narrow(slopes + index * OUTPUTS + first, slope, share);
     add_to(losses, move_loss * share);
