@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mancala_engine::{Board, Move, PITS, Past};
-use mancala_solver::{Bounds, Table};
+use mancala_solver::{Bounds, Table, prefetch};
 
 use crate::{
     Evaluation, Params, SearchError,
@@ -103,6 +103,19 @@ impl Tree {
             }
         }
         self.gathered
+    }
+
+    /// Starts loading what [`Tree::apply`] will touch, for a caller whose trees do not all fit in the cache.
+    #[doc(hidden)]
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(self.path.as_ptr());
+        let nodes = self.arena.nodes.as_ptr_range();
+        for node in [nodes.start, nodes.end] {
+            for offset in [0, size_of::<Node>() / 2, size_of::<Node>() - 1] {
+                prefetch(node.wrapping_byte_add(offset));
+            }
+        }
     }
 
     /// Finishes the simulation that the last [`Tree::gather`] began, if it began one.

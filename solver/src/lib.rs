@@ -31,6 +31,8 @@ mod table;
 mod team;
 mod transpositions;
 
+#[doc(hidden)]
+pub use memory::prefetch;
 pub use order::{Guess, MoveOrder};
 pub use shallow::look_ahead;
 pub use solution::{Bounds, Goal, Solution};

@@ -24,15 +24,15 @@ pub fn zeroed(bytes: usize) -> io::Result<MmapMut> {
     Ok(map)
 }
 
-/// Starts loading a value into the processor's cache.
+/// Starts loading the line at this address, which need not be valid, into the processor's cache.
 #[inline]
-pub fn prefetch<T>(value: &T) {
-    let address = std::ptr::from_ref(value);
+pub fn prefetch<T>(address: *const T) {
+    let address = address.cast::<i8>();
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch changes no state and cannot fault, and every x86-64 processor has SSE.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+        _mm_prefetch::<_MM_HINT_T0>(address);
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;

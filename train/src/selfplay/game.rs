@@ -5,7 +5,7 @@ use std::sync::Arc;
 use half::f16;
 use mancala_engine::{Board, Move, PITS, Position, Rules, Step};
 use mancala_search::{Params, Tree};
-use mancala_solver::Table;
+use mancala_solver::{Table, prefetch};
 use rand::{RngExt, rngs::SmallRng, seq::IndexedRandom};
 
 use super::{Counts, target};
@@ -13,6 +13,8 @@ use crate::{config::SelfPlayKeys, sample::Sample};
 
 /// The share of games that go on past the endgame table, so that the network still learns endgames.
 const PLAYED_OUT: f64 = 0.25;
+/// Room for the moves of most games, so that few have to grow.
+const USUAL_TURNS: usize = 32;
 
 /// A slot that plays one game after another.
 pub struct Game {
@@ -46,10 +48,16 @@ impl Game {
     pub fn new(hall: &mut Hall) -> Self {
         Self {
             tree: Tree::new(opening(hall), Params::default(), None),
-            turns: Vec::new(),
+            turns: Vec::with_capacity(USUAL_TURNS),
             inherited_visits: 0,
-            ends_at_table: hall.table.is_some() && !hall.rng.random_bool(PLAYED_OUT),
+            ends_at_table: ends_at_table(hall),
         }
+    }
+
+    /// Starts loading what the next evaluation will touch.
+    pub fn prefetch(&self) {
+        self.tree.prefetch();
+        prefetch(self.turns.as_ptr_range().end);
     }
 
     /// Plays on, into the next game if this one ends, until a board needs the network.
@@ -71,8 +79,10 @@ impl Game {
         hall.counts.games += 1;
         hall.counts.samples += self.turns.len() as u64;
         hall.samples.extend(samples(&self.turns, margin as f32, hall.keys.lambda as f32));
-        // A slot that kept its allocations would creep up to the size of its longest game ever.
-        *self = Self::new(hall);
+        self.tree.reset(opening(hall));
+        // A slot that kept this allocation would creep up to the size of its longest game ever.
+        self.turns = Vec::with_capacity(USUAL_TURNS);
+        (self.inherited_visits, self.ends_at_table) = (0, ends_at_table(hall));
     }
 
     fn make_move(&mut self, hall: &mut Hall) {
@@ -96,6 +106,10 @@ impl Game {
         hall.counts.simulations += u64::from(visits - self.inherited_visits);
         self.inherited_visits = self.tree.moves().map(|report| report.visits).sum();
     }
+}
+
+fn ends_at_table(hall: &mut Hall) -> bool {
+    hall.table.is_some() && !hall.rng.random_bool(PLAYED_OUT)
 }
 
 fn pick(odds: [f32; PITS], rng: &mut SmallRng) -> Move {

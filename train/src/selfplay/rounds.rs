@@ -13,6 +13,9 @@ use super::{
 };
 use crate::{config::SelfPlayKeys, sample::Sample};
 
+/// How many games ahead their memory is asked for. Thousands of games outgrow the processor's cache.
+const PREFETCHED: usize = 4;
+
 pub struct Rounds<'a> {
     hall: Hall<'a>,
     games: Vec<Game>,
@@ -32,8 +35,11 @@ impl<'a> Rounds<'a> {
     pub fn play(&mut self, evaluator: &mut dyn Evaluator) -> Result<(&[Sample], Counts), EvaluatorError> {
         self.hall.samples.clear();
         evaluator.evaluate(&self.boards, &mut self.evaluations)?;
-        for ((game, board), evaluation) in self.games.iter_mut().zip(&mut self.boards).zip(&self.evaluations)
-        {
+        for (index, (board, evaluation)) in self.boards.iter_mut().zip(&self.evaluations).enumerate() {
+            if let Some(coming) = self.games.get(index + PREFETCHED) {
+                coming.prefetch();
+            }
+            let game = &mut self.games[index];
             game.tree.apply(evaluation)?;
             *board = game.next_leaf(&mut self.hall);
         }
