@@ -22,16 +22,16 @@ fn replay_and_perft_follow_the_rules() {
 
 #[test]
 fn analyse_gives_every_field_and_spends_its_budget() {
+    let analyse =
+        |sims: u32| json(&mut mancala(&format!("analyse {START} --sims {sims} --no-table"))).remove(0);
     // Too few simulations to reach the end of a game, so each adds a node.
-    let answer = &json(&mut mancala(&format!("analyse {START} --sims 20 --no-table")))[0];
-    assert_eq!(
-        (&answer["position"], &answer["simulations"], &answer["nodes"]),
-        (&json!(START), &json!(20), &json!(21))
-    );
+    assert_eq!(analyse(20)["nodes"], 21);
+    let answer = analyse(200);
+    assert_eq!((&answer["position"], &answer["simulations"]), (&json!(START), &json!(200)));
     assert_eq!(answer["pv"][0], answer["best"]);
     let moves = answer["moves"].as_array().unwrap();
     let total = |field: &str| moves.iter().map(|mv| mv[field].as_f64().unwrap()).sum::<f64>();
-    assert!(total("visits") == 20.0 && total("move") == 21.0 && (total("prior") - 1.0).abs() < 1e-3);
+    assert!(total("visits") == 200.0 && total("move") == 21.0 && (total("prior") - 1.0).abs() < 1e-3);
     assert!((total("win") + total("draw") + total("loss") - 6.0).abs() < 1e-3);
     let best = &moves[answer["best"].as_u64().unwrap() as usize - 1];
     assert!(
