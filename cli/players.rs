@@ -31,7 +31,8 @@ const HELP: &str = "\
 A player is a name, with settings after commas:
   NETWORK             default, a file or a run's folder; it may be left out
                       sims=N (800), time=SECONDS, batching=MODE, width=W,
-                      memory=SIZE, table-seeds=N, no-table, threads=N (1)
+                      memory=SIZE, table-seeds=N, no-table, threads=N (1),
+                      analyse (shares its time among the moves, as `analyse` does)
   level=N             a level of `play`, 1 to 8
   solver              perfect, at random among equals; memory, table-seeds
   alpha-beta,depth=N  counts the seeds won in the next N moves, up to 20
@@ -52,6 +53,8 @@ struct NetworkSettings {
     level: Level,
     #[arg(long, default_value = "1", value_parser = |text: &str| options::whole(text, 1, 1024))]
     threads: usize,
+    #[arg(long)]
+    analyse: bool,
 }
 
 #[derive(Parser)]
@@ -201,37 +204,34 @@ impl Entrant for Ready {
             Kind::Program(program) => Box::new(program.seat()),
             Kind::Solver(perfect) => Box::new(Consulting(perfect)),
             Kind::Network(player) => {
-                let Networked {
-                    network,
-                    settings: NetworkSettings { thinking, level, threads },
-                    device,
-                    table,
-                } = &**player;
+                let Networked { network, settings, device, table } = &**player;
+                let NetworkSettings { thinking, threads, .. } = settings;
                 let analyst = thinking.analyst_of(network, device, *threads).and_then(|mut analyst| {
                     thinking.give_table(&mut analyst, table.clone(), *threads).map(|()| analyst)
                 });
-                Box::new(Searching(analyst.map_err(|error| BenchError::Failed(error.to_string()))?, *level))
+                Box::new(Searching(analyst.map_err(|error| BenchError::Failed(error.to_string()))?, settings))
             }
         })
     }
 }
 
-struct Searching(Analyst, Level);
+struct Searching<'a>(Analyst, &'a NetworkSettings);
 struct Counting(usize);
 struct Consulting<'a>(&'a Mutex<Perfect>);
 
-impl Player for Searching {
+impl Player for Searching<'_> {
     fn forget(&mut self) {
         self.0.forget();
     }
 
     fn choose(&mut self, game: &Game, rng: &mut SmallRng) -> Result<Choice, BenchError> {
-        if self.1 != Level::FULL {
-            return any(&Vec::from_iter(self.1.choose(&mut self.0, game, rng)?), rng);
+        if self.1.level != Level::FULL {
+            return any(&Vec::from_iter(self.1.level.choose(&mut self.0, game, rng)?), rng);
         }
-        let analysis = self.0.analyse_game(game)?;
+        let analysis = if self.1.analyse { self.0.analyse_game(game) } else { self.0.decide(game) }?;
+        let margins = analysis.moves.iter().filter(|_| self.1.analyse).map(|judged| (judged.mv, judged.margin));
         let chances = analysis.best_move().and_then(|best| Some([best.win?, best.draw?, best.loss?]));
-        Ok(Choice { chances, ..any(&Vec::from_iter(analysis.best), rng)? })
+        Ok(Choice { chances, margins: margins.collect(), ..any(&Vec::from_iter(analysis.best), rng)? })
     }
 }
 

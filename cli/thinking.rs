@@ -59,7 +59,8 @@ impl Thinking {
         settings.search.batching = self.search.batching.unwrap_or(settings.search.batching);
         settings.search.width = self.search.width.unwrap_or(settings.search.width);
         settings.search.memory = self.search.memory - self.solver_memory().unwrap_or(0);
-        settings.threads = threads;
+        let is_solved_too = self.solver_memory().is_some() && network.rules().is_solvable();
+        settings.threads = if is_solved_too { split(threads).0 } else { threads };
         Ok(Analyst::new(network, device, settings)?)
     }
 
@@ -74,7 +75,7 @@ impl Thinking {
     pub fn give_table(&self, analyst: &mut Analyst, table: Option<Arc<Table>>, threads: usize) -> Result<()> {
         if let Some(table) = table {
             let solver = |memory| {
-                exact::solver(Some(table.clone()), exact::usual_order(table.rules()), memory, threads)
+                exact::solver(Some(table.clone()), exact::usual_order(table.rules()), memory, split(threads).1)
             };
             let solver = self.solver_memory().map(solver).transpose()?;
             analyst.use_exact_values(table, solver);
@@ -85,4 +86,12 @@ impl Thinking {
     fn solver_memory(&self) -> Option<usize> {
         (self.sims.is_none() && !self.search.table.no_table).then_some(self.search.memory / 4)
     }
+}
+
+/// The threads of the network and of the solver. The search's own thread counts for both. A batch is too small
+/// to keep many threads busy, so most go to the solver.
+fn split(threads: usize) -> (usize, usize) {
+    let threads = threads.min(std::thread::available_parallelism().map_or(1, usize::from));
+    let network = (threads / 4).max(1);
+    (network, threads + 1 - network)
 }

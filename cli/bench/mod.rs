@@ -38,7 +38,7 @@ enum Benchmark {
     /// The solver's times and node counts
     #[command(after_help = "Example: mancala bench solve --threads 1")]
     Solve(SolveArgs),
-    /// How often players keep the best outcome of solved positions
+    /// How often players keep the best outcome and the best margin of solved positions
     #[command(after_help = with_players("mancala bench strength sims=0 runs/quick,sims=800,no-table"))]
     Strength(strength::StrengthArgs),
     /// Elo along a ladder of players

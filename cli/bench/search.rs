@@ -27,13 +27,14 @@ pub struct Args {
     /// The widths [default: those of 1,8,32,128,256,512,1024 that suit the device]
     #[arg(long, value_name = "W,...", value_delimiter = ',', value_parser = options::width)]
     width: Vec<usize>,
-    /// The budgets [default: those of 200,800,10000,100000 that fit in two minutes]
+    /// The budgets [default: those of 100,800,10000,100000,1000000 that fit in two minutes]
     #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = options::simulations)]
     sims: Vec<u32>,
-    /// A file with one position a line, in place of the fixed suite
+    /// A file with one position a line, in place of 100 full boards of the tuning set
     #[arg(long, value_name = "FILE")]
     positions: Option<PathBuf>,
-    /// Solved positions to score each setting's moves on: a file as `solve --json` prints it, or "tuning"
+    /// Solved positions to score each setting's moves on, also at equal time: a file as `solve --json`
+    /// prints it, or a built-in set such as full-tuning
     #[arg(long, value_name = "FILE")]
     solved: Option<PathBuf>,
     /// Seconds for each solved position in the comparison at equal time

@@ -22,7 +22,7 @@ pub struct StrengthArgs {
     /// The players
     #[arg(value_name = "PLAYER", default_values = ["sims=0", "sims=100,no-table"])]
     players: Vec<String>,
-    /// A file as `solve --json` prints it, or a built-in set: tuning or held-out
+    /// A file as `solve --json` prints it, or a built-in set: tuning, held-out, full-tuning or full-held-out
     #[arg(long, value_name = "FILE", default_value = "tuning")]
     solved: PathBuf,
 }
@@ -47,11 +47,8 @@ pub struct ChancesArgs {
 
 pub fn solved(name: &Path, rules: Rules) -> Result<Vec<Solved>> {
     match name.to_str().filter(|_| !name.is_file()) {
-        Some("tuning" | "held-out") if !rules.is_solvable() => {
-            Err(bad(format!("there are no solved positions for {rules}; use match, or name a file")))
-        }
-        Some("tuning") => Ok(Solved::tuning_set(rules)),
-        Some("held-out") => Ok(Solved::held_out_set(rules)),
+        Some(set) if Solved::SETS.contains(&set) => Solved::set(set, rules)
+            .ok_or_else(|| bad(format!("there are no solved positions for {rules}; use match, or name a file"))),
         _ => input::read_file(name, |line| {
             line.parse().map(|solved: Solved| solved.under(rules)).map_err(|error: String| bad(error))
         }),

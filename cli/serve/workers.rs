@@ -13,7 +13,7 @@ use std::{
 use anyhow::Result;
 use axum::http::StatusCode;
 use mancala_engine::Rules;
-use mancala_models::{Analyst, Device, Network};
+use mancala_models::{Advice, Analyst, Device, Network};
 use mancala_search::{Budget, SearchError};
 use rand::{SeedableRng, rngs::SmallRng};
 use tokio::sync::oneshot;
@@ -47,6 +47,8 @@ pub struct Workers {
     /// Those that there is a network for, the usual one first.
     pub rules: Vec<Rules>,
     idle: Idle,
+    /// Whichever worker a client's next request reaches keeps to the turn that it was advised.
+    advice: Advice,
 }
 
 /// Stops a search when its request is dropped, as it is on a hang-up.
@@ -93,7 +95,7 @@ impl Workers {
             }
             lock(&idle).push(sender);
         }
-        Ok(Self { count, rules, idle })
+        Ok(Self { count, rules, idle, advice: Advice::default() })
     }
 
     pub async fn ask<T: Send + 'static>(
@@ -111,7 +113,10 @@ impl Workers {
             .ok_or_else(|| unavailable(format!("all {} searches are in use; try again", self.count)))?;
         let (cancel, (reply, answer)) = (Cancel(Arc::default()), oneshot::channel());
         let (stop, idle, itself) = (cancel.0.clone(), self.idle.clone(), worker.clone());
+        // An answer by simulations must be repeatable, and so knows of no other.
+        let advice = if matches!(budget, Budget::Time(_)) { self.advice.clone() } else { Advice::default() };
         let job: Work = Box::new(move |analyst, rng| {
+            analyst.share(advice);
             analyst.stop_on(stop);
             let result = work(analyst, rng);
             analyst.forget();

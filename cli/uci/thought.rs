@@ -63,12 +63,17 @@ impl<'a> Thought<'a> {
                 let longest = if time.is_some() { 64 } else { LONGEST_SLICE };
                 Budget::Simulations(made.clamp(8, longest).min(most.unwrap_or(u32::MAX) - made))
             });
-            let analysis = match self.analyst.analyse_game(self.game) {
+            let analysis = match self.analyst.decide(self.game) {
                 Err(_) if go.interrupt.load(SeqCst) => break,
                 analysis => analysis?,
             };
             self.report(&analysis)?;
-            let is_done = analysis.simulations == 0
+            // With a full tree, the solver may still use its time.
+            let is_cut_short = match self.analyst.budget() {
+                Budget::Time(slice) => started.elapsed() < spent + slice,
+                _ => analysis.simulations == 0,
+            };
+            let is_done = is_cut_short
                 || time.is_some_and(|time| started.elapsed() >= time)
                 || most.is_some_and(|most| made + analysis.simulations >= most)
                 || limits.depth.is_some_and(|depth| analysis.pv.len() >= depth);
@@ -79,7 +84,7 @@ impl<'a> Thought<'a> {
         // The tree has what the interrupted slice found.
         self.analyst.stop_on(Arc::default());
         self.analyst.set_budget(Budget::Simulations(0));
-        let analysis = self.analyst.analyse_game(self.game)?;
+        let analysis = self.analyst.decide(self.game)?;
         self.report(&analysis)
     }
 

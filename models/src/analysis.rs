@@ -16,9 +16,9 @@ pub struct Analysis {
     pub best: Option<Move>,
     /// Whether that move is proven to be a best one.
     pub best_proven: bool,
-    /// The expected line of play.
+    /// The expected line of play. If the best move's margin is proven, it runs to the end of the game.
     pub pv: Vec<Move>,
-    /// The start of that line: the best move and the extra moves that follow it.
+    /// The start of that line: the best move and every extra move that follows it.
     pub turn: Vec<Move>,
     /// Simulations made for this answer.
     pub simulations: u32,
@@ -62,13 +62,13 @@ impl Analysis {
         evaluator: &mut NetworkEvaluator,
     ) -> Result<Self, RuntimeError> {
         let reports: Vec<MoveReport> = tree.moves().collect();
-        let best = reports.iter().find(|report| Some(report.mv) == tree.best_move() && report.visits > 0);
+        let best = reports.iter().find(|report| Some(&report.mv) == pv.first() && report.visits > 0);
         let turn = pv.iter().scan(position, |at, &mv| {
             (std::mem::replace(at, at.play(mv)).mover() == position.mover()).then_some(mv)
         });
         Ok(Self {
             position,
-            best: tree.best_move(),
+            best: pv.first().copied(),
             best_proven: best.is_some_and(|best| {
                 reports.iter().all(|other| other.mv == best.mv || other.bounds.upper <= best.bounds.lower)
             }),

@@ -5,23 +5,20 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
-    time::{Duration, Instant},
+    time::Instant,
 };
 
-use mancala_engine::{Board, Game, Move, PITS, Past, Position, Rules, Step};
+use mancala_engine::{Board, Game, Move, PITS, Past, Position, Rules};
 use mancala_search::{
-    Batching, Budget, Evaluation, Evaluator, EvaluatorError, Search, SearchError, Settings, Stats,
+    Batching, Budget, Evaluation, Evaluator, EvaluatorError, Focus, Search, SearchError, Settings, Stats,
 };
 use mancala_solver::{Goal, Solver, Table};
 
-use crate::{Analysis, Device, Network, NetworkError, NetworkEvaluator, RuntimeError};
-
-/// The part of a time budget that the solver may use.
-const SOLVER_SHARE: f64 = 0.7;
-/// And the part for following up a solved position's main line.
-const LINE_SHARE: f64 = 0.1;
-/// A search that finds everything in its cache never calls the evaluator, so it is also asked to stop this often.
-const STOP_INTERVAL: Duration = Duration::from_millis(50);
+use crate::{
+    Advice, Analysis, Device, Network, NetworkError, NetworkEvaluator, RuntimeError,
+    main_line::{GRACE, Sources},
+    teamwork::{self, Clock},
+};
 
 /// How an [`Analyst`] thinks. Start from [`AnalystSettings::new`] and change what you need.
 #[non_exhaustive]
@@ -30,9 +27,9 @@ pub struct AnalystSettings {
     pub budget: Budget,
     /// The search's settings, with the endgame table if there is one.
     pub search: Settings,
-    /// Threads for the network on a CPU.
+    /// Threads for the network on a CPU. No more are used than there are cores.
     pub threads: usize,
-    /// A solver that gets a share of a time budget when it is likely to finish.
+    /// A solver that works beside the search on a time budget. One of its threads is the search's own.
     pub solver: Option<Solver>,
 }
 
@@ -64,6 +61,7 @@ pub struct Analyst {
     search: Option<Search>,
     /// How many moves of its game lie before the root of that search.
     searched_after: usize,
+    advice: Advice,
 }
 
 /// An evaluator that refuses other rules, and fails once it is told to stop, which ends a search at its next batch.
@@ -92,10 +90,10 @@ impl Analyst {
     pub fn new(network: &Network, device: &Device, settings: AnalystSettings) -> Result<Self, RuntimeError> {
         let width = if settings.search.batching == Batching::Sequential { 1 } else { settings.search.width };
         let rules = network.rules();
-        let mut network = NetworkEvaluator::new(network, device, width, settings.threads)?;
+        let mut network = NetworkEvaluator::new(network, device, width, settings.threads.min(teamwork::cores()))?;
         network.warm_up()?;
         let evaluator = Stoppable { network, rules, stop: Arc::default() };
-        Ok(Self { evaluator, settings, search: None, searched_after: 0 })
+        Ok(Self { evaluator, settings, search: None, searched_after: 0, advice: Advice::default() })
     }
 
     /// Uses a table and a solver from the next position on, for example once a table has been built.
@@ -118,33 +116,52 @@ impl Analyst {
         self.settings.budget = budget;
     }
 
-    /// Drops the tree, so that the next answer does not depend on earlier ones.
+    /// Drops the tree and the advised turns, so that the next answer does not depend on earlier ones.
     pub fn forget(&mut self) {
-        self.search = None;
+        (self.search, self.advice) = (None, Advice::default());
     }
 
-    /// Spends the budget on a position that has no past.
+    /// Until it next forgets, it keeps to the turns that others with this memory have advised.
+    #[doc(hidden)]
+    pub fn share(&mut self, advice: Advice) {
+        self.advice = advice;
+    }
+
+    /// Spends the budget on a position that has no past. On a time budget, every move gets a share.
     pub fn analyse(&mut self, position: Position) -> Result<Analysis, SearchError> {
-        self.analyse_within((position, &Past::default()), self.settings.budget)
+        self.answer((position, &Past::default()), self.settings.budget, Focus::EveryMove)
     }
 
-    /// Spends the budget on a game's last position, and reuses the tree of an earlier one.
+    /// The same for a game's last position. It reuses the tree of an earlier one, and keeps to the rest of a
+    /// turn that it has advised unless it finds a better one.
     pub fn analyse_game(&mut self, game: &Game) -> Result<Analysis, SearchError> {
+        self.follow(game);
+        self.answer((game.position(), game.past()), self.settings.budget, Focus::EveryMove)
+    }
+
+    /// As [`Analyst::analyse_game`], but all the time goes to finding the best move.
+    pub fn decide(&mut self, game: &Game) -> Result<Analysis, SearchError> {
+        self.follow(game);
+        self.answer((game.position(), game.past()), self.settings.budget, Focus::BestMove)
+    }
+
+    /// Moves the tree's root to the game's last position, if it stands at an earlier one.
+    fn follow(&mut self, game: &Game) {
         let earlier = std::mem::replace(&mut self.searched_after, game.moves().len());
         let root = game.positions().get(earlier).map(|position| position.board());
         if let Some(search) = self.search.as_mut().filter(|search| Some(search.tree().board()) == root) {
             game.moves()[earlier..].iter().for_each(|&mv| search.advance(mv));
         }
-        self.analyse_within((game.position(), game.past()), self.settings.budget)
     }
 
-    /// Spends another budget than its own on a position.
-    pub(crate) fn analyse_within(
+    /// A budget of simulations always goes to the best move.
+    pub(crate) fn answer(
         &mut self,
         (position, past): (Position, &Past),
         budget: Budget,
+        focus: Focus,
     ) -> Result<Analysis, SearchError> {
-        let board = position.board();
+        let (started, board) = (Instant::now(), position.board());
         let kept = self
             .search
             .take()
@@ -154,28 +171,60 @@ impl Analyst {
             settings.table.take_if(|_| budget == Budget::Simulations(0));
             Search::new(board, settings).after(past.clone())
         });
-        let started = Instant::now();
-        let thought = match budget {
-            Budget::Time(time) => self.think_for(&mut search, time),
-            budget => search.run(&mut self.evaluator, budget).map(|stats| (stats, false)),
+        let (stop, mut stats) = (self.evaluator.stop.clone(), Stats::default());
+        let line = match budget {
+            Budget::Time(time) => self.think(&mut search, Clock { started, time, stop: &stop }, focus, &mut stats),
+            budget => self.count(&mut search, budget, &mut stats),
         };
         let search = self.search.insert(search);
-        let (stats, is_solved) = thought?;
-        let mut line = search.tree().principal_variation();
-        if let (true, Some(solver), Budget::Time(time)) = (is_solved, &mut self.settings.solver, budget) {
-            // A proof ends the search early, so the tree's own line is short and unsure.
-            let until = time.min(started.elapsed() + time.mul_f64(LINE_SHARE));
-            line.truncate(1);
-            extend(board, &mut line, |board| {
-                solver.solve(board, Goal::Best, &|| started.elapsed() >= until, &mut |_| {}).best
-            });
+        let analysis = Analysis::new(position, search.tree(), line?, stats, &mut self.evaluator.network)
+            .map_err(|error| SearchError::Evaluator(error.into()))?;
+        self.advice.remember(board, &analysis.turn);
+        Ok(analysis)
+    }
+
+    /// Spends a number of simulations, and returns the main line.
+    fn count(&mut self, search: &mut Search, budget: Budget, stats: &mut Stats) -> Result<Vec<Move>, SearchError> {
+        search.focus_on(Focus::BestMove);
+        teamwork::run(search, &mut self.evaluator, budget, stats)?;
+        let table = self.settings.search.table.as_deref();
+        Sources { table, solver: None, tree: search.tree(), advice: &self.advice }.main_line(&mut self.evaluator)
+    }
+
+    /// Spends a time, and returns the main line.
+    fn think(
+        &mut self,
+        search: &mut Search,
+        clock: Clock,
+        focus: Focus,
+        stats: &mut Stats,
+    ) -> Result<Vec<Move>, SearchError> {
+        let Self { evaluator, advice, settings: AnalystSettings { solver, search: settings, .. }, .. } = self;
+        let (board, is_late) = (search.tree().board(), || clock.and(GRACE).is_up());
+        let solver = solver.as_mut().filter(|_| board.rules().is_solvable());
+        let job = solver.map(|solver| solver.begin(board, Goal::Best, &is_late));
+        let main_line = |search: &Search, evaluator: &mut Stoppable| {
+            let (table, solver) = (settings.table.as_deref(), job.as_ref().map(|job| (job, clock)));
+            Sources { table, solver, tree: search.tree(), advice }.main_line(evaluator)
+        };
+        // However short the time, each move is tried once.
+        search.focus_on(Focus::EveryMove);
+        teamwork::run(search, evaluator, Budget::Simulations(board.moves().len() as u32), stats)?;
+        search.focus_on(focus);
+        let mut proven_line = None;
+        if let Some(job) = &job {
+            teamwork::search_and_solve(search, evaluator, job, clock, stats)?;
+            // The best line comes first; the other moves' margins get the time that is left.
+            if focus == Focus::EveryMove && job.solution().finished {
+                proven_line = Some(main_line(search, evaluator)?);
+                job.set_goal(Goal::Every);
+                teamwork::search_and_solve(search, evaluator, job, clock, stats)?;
+            }
+        } else {
+            teamwork::search_alone(search, evaluator, clock, stats)?;
         }
-        if let Some(table) = self.settings.search.table.as_ref().filter(|_| budget != Budget::Simulations(0))
-        {
-            extend(board, &mut line, |board| best_by_table(board, table));
-        }
-        let analysis = Analysis::new(position, search.tree(), line, stats, &mut self.evaluator.network);
-        analysis.map_err(|error| SearchError::Evaluator(error.into()))
+        evaluator.check().map_err(SearchError::Evaluator)?;
+        proven_line.map_or_else(|| main_line(search, evaluator), Ok)
     }
 
     /// Each move's margin to come by the network's view of the board that it leads to.
@@ -193,56 +242,4 @@ impl Analyst {
         }
         Ok(margins)
     }
-
-    /// Also returns whether the solver has found the best move.
-    fn think_for(&mut self, search: &mut Search, time: Duration) -> Result<(Stats, bool), SearchError> {
-        let (started, mut is_solved) = (Instant::now(), false);
-        search.run(&mut self.evaluator, Budget::Simulations(0))?;
-        let (board, share) = (search.tree().board(), time.mul_f64(SOLVER_SHARE));
-        let table_seeds = self.settings.search.table.as_ref().map_or(0, |table| table.seeds());
-        if let Some(solver) =
-            self.settings.solver.as_mut().filter(|_| is_within_reach(board, table_seeds, share))
-        {
-            let flag = &self.evaluator.stop;
-            let stop = || started.elapsed() >= share || flag.load(Ordering::Relaxed);
-            // The best move comes first; the others' margins are worth having only if time is left.
-            for goal in [Goal::Best, Goal::Every] {
-                let solution = solver.solve(board, goal, &stop, &mut |_| {});
-                search.prove(&solution.moves);
-                is_solved |= solution.finished;
-            }
-        }
-        let mut simulations = 0;
-        loop {
-            self.evaluator.check().map_err(SearchError::Evaluator)?;
-            let left = time.saturating_sub(started.elapsed());
-            let mut stats = search.run(&mut self.evaluator, Budget::Time(left.min(STOP_INTERVAL)))?;
-            simulations += stats.simulations;
-            if left <= STOP_INTERVAL || stats.simulations == 0 || stats.out_of_memory {
-                stats.simulations = simulations;
-                return Ok((stats, is_solved));
-            }
-        }
-    }
-}
-
-/// Adds moves to a line from this board, for as long as `best` knows one.
-fn extend(board: Board, line: &mut Vec<Move>, mut best: impl FnMut(Board) -> Option<Move>) {
-    let mut board = line.iter().fold(board, |board, &mv| board.play(mv).board);
-    while let Some(mv) = best(board) {
-        line.push(mv);
-        board = board.play(mv).board;
-    }
-}
-
-fn best_by_table(board: Board, table: &Table) -> Option<Move> {
-    let margin = table.probe(board)?;
-    let keeps = |step: Step| table.probe(step.board).is_some_and(|next| step.before(next) == margin);
-    board.moves().find(|&mv| keeps(board.play(mv)))
-}
-
-/// Whether the solver is likely to find the best move in this time.
-fn is_within_reach(board: Board, table_seeds: u8, time: Duration) -> bool {
-    let beyond_table = i32::from(board.seeds()) - i32::from(table_seeds);
-    !board.is_over() && 5e-4 * 1.65_f64.powi(beyond_table - 10) < 2.0 * time.as_secs_f64()
 }

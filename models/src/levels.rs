@@ -67,7 +67,7 @@ impl Level {
             _ if legal.len() < 2 => return Ok(legal.first().copied()),
             Sight::Moves(depth) => look_ahead(board, depth).map(|margin| margin.map(|margin| margin as f32)),
             Sight::Network => analyst.glance(board)?,
-            Sight::Full => return Ok(analyst.analyse_game(game)?.best),
+            Sight::Full => return Ok(analyst.decide(game)?.best),
         };
         let best = margins.into_iter().flatten().fold(f32::MIN, f32::max);
         let odds =

@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod advice;
 mod analysis;
 mod analyst;
 mod architecture;
@@ -24,6 +25,7 @@ mod evaluator;
 #[doc(hidden)]
 pub mod files;
 mod levels;
+mod main_line;
 mod network;
 mod network_file;
 mod onnx;
@@ -31,6 +33,7 @@ mod ordering;
 mod review;
 mod runtime;
 mod solved;
+mod teamwork;
 mod work;
 
 pub use analysis::{Analysis, MoveAnalysis};
@@ -49,6 +52,7 @@ pub use runtime::{Gpu, toolkit as setup};
 pub use solved::Solved;
 #[doc(hidden)]
 pub use {
+    advice::Advice,
     levels::Level,
     review::{Review, Verdict},
     solved::Quality,

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use mancala_engine::{Game, Move, Position, Side};
-use mancala_search::{Budget, SearchError};
+use mancala_engine::{Game, Move, PITS, Position, Side};
+use mancala_search::{Budget, Focus, SearchError};
 use serde::Serialize;
 
 use crate::Analyst;
@@ -61,7 +61,8 @@ impl Review {
                 (Budget::Time(time), Some(most)) => {
                     Budget::Time(time.min(most.saturating_sub(started.elapsed()) / (earlier as u32 + 1)))
                 }
-                (Budget::Simulations(simulations), _) => Budget::Simulations(simulations.max(1)),
+                // Every move is tried once, however short the budget.
+                (Budget::Simulations(simulations), _) => Budget::Simulations(simulations.max(PITS as u32)),
                 (budget, _) => budget,
             };
             judged.push(judge(analyst, &so_far, budget)?);
@@ -80,12 +81,7 @@ fn judge(analyst: &mut Analyst, game: &Game, budget: Budget) -> Result<Judged, S
         return Ok(Judged { best: None, margin: f32::from(south) - f32::from(north), proven: true });
     }
     analyst.forget();
-    let mut analysis = analyst.analyse_within((position, past), budget)?;
-    // Every move is tried once, however short the budget.
-    if analysis.moves.iter().any(|judged| judged.visits == 0) {
-        analysis =
-            analyst.analyse_within((position, past), Budget::Simulations(position.moves().len() as u32))?;
-    }
+    let analysis = analyst.answer((position, past), budget, Focus::BestMove)?;
     let best = analysis.best_move();
     Ok(Judged {
         best: analysis.best,

@@ -20,40 +20,41 @@ pub struct Quality {
     pub outcome_kept: f64,
     /// Seeds of final margin that the chosen move gives away.
     pub seeds_lost: f64,
+    /// The share where it gives away none. The first release did not store it.
+    #[serde(default)]
+    pub best_margin: f64,
 }
 
 #[doc(hidden)]
 impl Solved {
-    /// The set that training draws its curve on, and that recipes are compared on. Rules that are not solvable
-    /// have empty sets.
+    /// The built-in sets. models/solved/README.md describes them.
+    pub const SETS: [&str; 4] = ["tuning", "held-out", "full-tuning", "full-held-out"];
+
+    /// The set that training draws its curve on, and that recipes are compared on.
     pub fn tuning_set(rules: Rules) -> Vec<Self> {
-        Self::read(Self::sets(rules)[0], rules)
+        Self::set(Self::SETS[0], rules).unwrap_or_default()
     }
 
-    /// The set for final figures. Nothing is tuned on it.
-    pub fn held_out_set(rules: Rules) -> Vec<Self> {
-        Self::read(Self::sets(rules)[1], rules)
-    }
-
-    fn read(set: &str, rules: Rules) -> Vec<Self> {
-        set.lines().flat_map(str::parse).map(|solved: Self| solved.under(rules)).collect()
-    }
-
-    fn sets(rules: Rules) -> [&'static str; 2] {
+    /// One of [`Solved::SETS`]. Rules that are not solvable have none.
+    pub fn set(name: &str, rules: Rules) -> Option<Vec<Self>> {
         macro_rules! sets {
             ($name:literal) => {
                 [
                     include_str!(concat!("../solved/", $name, "-tuning.jsonl")),
                     include_str!(concat!("../solved/", $name, "-held-out.jsonl")),
+                    include_str!(concat!("../solved/", $name, "-full-tuning.jsonl")),
+                    include_str!(concat!("../solved/", $name, "-full-held-out.jsonl")),
                 ]
             };
         }
-        match rules {
+        let sets = match rules {
             Rules::KalahEmptyCapture => sets!("kalah-empty-capture"),
             Rules::Avalanche => sets!("avalanche"),
             Rules::Kalah => sets!("kalah"),
-            _ => [""; 2],
-        }
+            _ => return None,
+        };
+        let set = sets[Self::SETS.iter().position(|&known| known == name)?];
+        Some(set.lines().flat_map(str::parse).map(|solved: Self| solved.under(rules)).collect())
     }
 
     /// Says which rules it was solved under.
@@ -70,16 +71,22 @@ impl Solved {
         self.margins.into_iter().fold(i32::MIN, i32::max)
     }
 
+    /// The same after a legal move.
+    pub fn margin_of(&self, mv: Move) -> i32 {
+        self.margins[mv.index()]
+    }
+
     /// Of one legal move for each position.
     pub fn quality(solved: &[Self], moves: &[Move]) -> Quality {
-        let (mut kept, mut lost) = (0, 0);
+        let (mut kept, mut lost, mut best) = (0, 0, 0);
         for (solved, mv) in solved.iter().zip(moves) {
             let chosen = solved.margins[mv.index()];
             kept += i32::from(chosen.signum() == solved.margin().signum());
             lost += solved.margin() - chosen;
+            best += i32::from(chosen == solved.margin());
         }
         let mean = |total: i32| f64::from(total) / solved.len() as f64;
-        Quality { outcome_kept: mean(kept), seeds_lost: mean(lost) }
+        Quality { outcome_kept: mean(kept), seeds_lost: mean(lost), best_margin: mean(best) }
     }
 }
 
@@ -122,8 +129,25 @@ mod tests {
         }
     }
 
+    #[test]
+    fn the_full_sets_are_full_critical_and_apart_from_what_is_tuned_on() {
+        for &rules in Rules::ALL.iter().filter(|rules| rules.is_solvable()) {
+            let [tuning, held_out, full_tuning, full_held_out] =
+                Solved::SETS.map(|name| Solved::set(name, rules).unwrap());
+            for set in [&full_tuning, &full_held_out] {
+                assert!(set.len() >= 180 && set.iter().all(|at| (40..=52).contains(&at.position.board().seeds())));
+                let worst = |at: &Solved| at.position.moves().min_by_key(|&mv| at.margin_of(mv)).unwrap();
+                assert_eq!(Solved::quality(set, &set.iter().map(worst).collect::<Vec<_>>()).best_margin, 0.0);
+            }
+            let boards = |sets: [Vec<Solved>; 2]| -> HashSet<_> {
+                sets.concat().iter().map(|at| at.position.board()).collect()
+            };
+            assert!(boards([tuning, full_tuning]).is_disjoint(&boards([held_out, full_held_out])));
+        }
+    }
+
     fn check_sets(rules: Rules, size: usize) {
-        let all = [Solved::tuning_set(rules), Solved::held_out_set(rules)].concat();
+        let all = [Solved::tuning_set(rules), Solved::set("held-out", rules).unwrap()].concat();
         assert_eq!(all.iter().map(|solved| solved.position.board()).collect::<HashSet<_>>().len(), size);
         let worst =
             |solved: &Solved| solved.position.moves().min_by_key(|mv| solved.margins[mv.index()]).unwrap();

@@ -18,20 +18,24 @@
 //! ```
 
 mod arena;
+mod backup;
 mod batching;
 mod cache;
 mod evaluator;
 mod leaves;
 mod node;
+mod pace;
 mod report;
 mod search;
+mod selection;
 mod settings;
+mod surprise;
 mod tree;
 
 pub use evaluator::{Evaluation, Evaluator, EvaluatorError, Recorder, RowCount, SearchError};
 pub use report::{MoveReport, Stats};
 pub use search::Search;
-pub use settings::{Batching, Budget, MAX_SIMULATIONS, MAX_WIDTH, Params, Settings, UnknownBatching};
+pub use settings::{Batching, Budget, Focus, MAX_SIMULATIONS, MAX_WIDTH, Params, Settings, UnknownBatching};
 pub use tree::Tree;
 
 /// The bytes that one node of a tree takes, with its edges.

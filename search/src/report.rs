@@ -5,6 +5,9 @@ use mancala_solver::Bounds;
 
 use crate::{Tree, evaluator::Checked, node::Node};
 
+/// When a move is chosen, each counts this many seeds less, over the root of its visits.
+const DOUBT: f32 = 2.0;
+
 /// What a tree knows about one move at its root.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -15,7 +18,7 @@ pub struct MoveReport {
     pub visits: u32,
     /// The evaluator's prior.
     pub prior: f32,
-    /// The mean margin to come of those simulations, with the move's own gain; `None` without any.
+    /// The margin to come that those simulations expect, with the move's own gain; `None` without any.
     pub margin: Option<f32>,
     /// Proven bounds on that margin.
     pub bounds: Bounds,
@@ -44,37 +47,35 @@ pub struct Stats {
 impl Tree {
     /// The root's legal moves in ascending order; none until the root has been evaluated.
     pub fn moves(&self) -> impl Iterator<Item = MoveReport> {
-        self.root().into_iter().flat_map(|root| {
-            root.board.moves().map(|mv| {
-                let pit = mv.index();
-                MoveReport {
-                    mv,
-                    visits: root.visits[pit] as u32,
-                    prior: f32::from(root.priors[pit]) / Checked::ONE,
-                    margin: (root.visits[pit] > 0).then_some(root.values[pit]),
-                    bounds: Bounds { lower: root.lowers[pit].into(), upper: root.uppers[pit].into() },
-                }
-            })
-        })
+        self.root().into_iter().flat_map(reports)
     }
 
-    /// The move to play: the most visited, unless proofs show a better one. Before any simulation, it is
-    /// the evaluator's own choice.
+    /// The move to play: the one whose margin is highest, allowing for proofs and for how little it was
+    /// visited. Before any simulation, it is the evaluator's own choice.
     pub fn best_move(&self) -> Option<Move> {
-        self.root().map(best)
+        self.root().map(|root| if root.total_visits() == 0 { likeliest(root) } else { best(root) })
     }
 
-    /// The best move, the best reply, and so on for as long as they have been visited.
+    /// The best move, the best reply, and so on for as long as they have been visited or are proven.
     pub fn principal_variation(&self) -> Vec<Move> {
-        let mut line = Vec::new();
-        let mut next = self.root();
-        while let Some(node) = next.filter(|node| line.is_empty() || node.total_visits > 0) {
-            let mv = best(node);
-            line.push(mv);
-            let child = node.children[mv.index()];
-            next = (child != 0).then(|| &self.arena[child]);
+        let mut line = Vec::from_iter(self.best_move());
+        let mut next = self.root().zip(self.best_move()).and_then(|(root, mv)| self.child(root, mv));
+        while let Some(node) = next.filter(|node| node.total_visits() > 0 || node.open == 0) {
+            next = self.child(node, *line.push_mut(best(node)));
         }
         line
+    }
+
+    /// The best move and all the moves of the board at the end of a line, if the tree has that board.
+    #[doc(hidden)]
+    pub fn moves_after(&self, line: &[Move]) -> Option<(Move, Vec<MoveReport>)> {
+        let node = line.iter().try_fold(self.root()?, |node, &mv| self.child(node, mv))?;
+        Some((if line.is_empty() { self.best_move()? } else { best(node) }, reports(node).collect()))
+    }
+
+    fn child(&self, node: &Node, mv: Move) -> Option<&Node> {
+        let child = node.children[mv.index()];
+        (child != 0).then(|| &self.arena[child])
     }
 
     /// The number of evaluated boards in the tree.
@@ -90,18 +91,38 @@ impl Tree {
     }
 }
 
-fn best(node: &Node) -> Move {
-    let safest = node.safest();
-    let searched = node.total_visits > 0;
-    let rank = |mv: Move| {
+fn reports(node: &Node) -> impl Iterator<Item = MoveReport> {
+    node.board.moves().map(|mv| {
         let pit = mv.index();
-        let promising =
-            pit == safest || node.is_open(pit) && node.values[pit] > f32::from(node.lowers[safest]);
-        let value = if searched { node.values[pit] } else { 0.0 };
-        (searched && promising, node.visits[pit], value, node.priors[pit])
-    };
-    node.board
-        .moves()
-        .reduce(|best, mv| if rank(mv) > rank(best) { mv } else { best })
-        .unwrap_or(Move::ALL[safest])
+        MoveReport {
+            mv,
+            visits: node.visits[pit] as u32,
+            prior: f32::from(node.priors[pit]) / Checked::ONE,
+            margin: (node.visits[pit] > 0).then_some(node.values[pit]),
+            bounds: Bounds { lower: node.lowers[pit].into(), upper: node.uppers[pit].into() },
+        }
+    })
+}
+
+fn best(node: &Node) -> Move {
+    highest(node, |pit| {
+        let lower = f32::from(node.lowers[pit]);
+        let assured = match node.visits[pit] {
+            0 if node.total_visits() > 0 => lower,
+            visits => lower.max(node.values[pit] - DOUBT / (visits.max(1) as f32).sqrt()),
+        };
+        // An open move that is sure of as much as an exact one may yet gain more.
+        let is_beaten = !node.is_open(pit) && i32::from(node.lowers[pit]) < node.bounds().0;
+        (!is_beaten, assured, node.is_open(pit), node.priors[pit])
+    })
+}
+
+fn likeliest(node: &Node) -> Move {
+    highest(node, |pit| node.priors[pit])
+}
+
+/// The lowest pit on a tie.
+fn highest<T: PartialOrd>(node: &Node, rank: impl Fn(usize) -> T) -> Move {
+    let higher = |best: Move, mv: Move| if rank(mv.index()) > rank(best.index()) { mv } else { best };
+    node.board.moves().reduce(higher).unwrap_or(Move::ALL[0])
 }

@@ -1,19 +1,15 @@
 //! One tree, its cache, and the loop that spends a budget on them.
 
-use std::time::Instant;
-
 use mancala_engine::{Board, Move, PITS, Past};
 use mancala_solver::Bounds;
 
 use crate::{
-    Batching, Budget, Evaluator, MAX_SIMULATIONS, MAX_WIDTH, NODE_BYTES, SearchError, Settings, Stats, Tree,
+    Batching, Budget, Evaluator, Focus, MAX_SIMULATIONS, MAX_WIDTH, NODE_BYTES, SearchError, Settings, Stats, Tree,
     batching::{Round, Waiting},
     cache::Cache,
     leaves::Leaves,
+    pace::Pace,
 };
-
-/// Simulations between looks at the clock, when none of them needs the evaluator.
-const CLOCK_INTERVAL: u32 = 256;
 
 /// A tree with a cache of evaluations. Use one evaluator throughout, since the cache outlives a run.
 pub struct Search {
@@ -21,6 +17,7 @@ pub struct Search {
     cache: Cache,
     leaves: Leaves,
     waiting: Waiting,
+    pace: Pace,
     batching: Batching,
     width: usize,
     max_nodes: usize,
@@ -35,6 +32,7 @@ impl Search {
             cache: Cache::new(cache_bytes),
             leaves: Leaves::default(),
             waiting: Waiting::default(),
+            pace: Pace::default(),
             batching: settings.batching,
             width: settings.width.clamp(1, MAX_WIDTH),
             // Even the smallest tree has room to try every move once.
@@ -58,15 +56,23 @@ impl Search {
         self.tree.advance(mv);
     }
 
+    /// Changes what the next runs are to find out. It starts as [`Focus::BestMove`].
+    pub fn focus_on(&mut self, focus: Focus) {
+        self.tree.focus = focus;
+    }
+
     /// Takes bounds that a solver has proven for the root's moves. It has no effect before the first run.
     pub fn prove(&mut self, moves: &[Option<Bounds>; PITS]) {
         self.tree.prove(moves);
     }
 
-    /// Searches until the budget is spent, the best move is proven, or the tree is full. Even a budget of
+    /// Searches until the budget is spent, the focus is proven, or the tree is full. Even a budget of
     /// nothing evaluates the root, so that there is a move to play.
     pub fn run(&mut self, evaluator: &mut dyn Evaluator, budget: Budget) -> Result<Stats, SearchError> {
-        let started = Instant::now();
+        self.pace.start(match budget {
+            Budget::Time(time) => Some(time),
+            Budget::Simulations(_) => None,
+        });
         let mut round = Round {
             tree: &mut self.tree,
             cache: &mut self.cache,
@@ -75,33 +81,27 @@ impl Search {
             stats: Stats::default(),
         };
         round.evaluate_root()?;
-        let room = MAX_SIMULATIONS - round.tree.root().map_or(0, |root| root.total_visits as u32);
-        let (simulations, time) = match budget {
-            Budget::Simulations(simulations) => (simulations.min(room), None),
-            Budget::Time(time) => (room, Some(time)),
+        let room = MAX_SIMULATIONS - round.tree.root().map_or(0, |root| root.total_visits() as u32);
+        let simulations = match budget {
+            Budget::Simulations(simulations) => simulations.min(room),
+            Budget::Time(_) => room,
         };
         let trial_nodes = round.tree.params.trial_descents(self.width);
-        let mut clock_read = (0, 0);
         while round.stats.simulations < simulations && !round.tree.is_settled() {
             let free_nodes = self.max_nodes.saturating_sub(round.tree.nodes());
-            if free_nodes == 0 {
+            if free_nodes == 0 && !round.tree.has_untried_move() {
                 round.stats.out_of_memory = true;
                 break;
             }
-            let progress = (round.stats.batches, round.stats.simulations / CLOCK_INTERVAL);
-            if std::mem::replace(&mut clock_read, progress) != progress
-                && time.is_some_and(|time| started.elapsed() >= time)
-            {
-                break;
-            }
-            round.tree.arena.reserve(trial_nodes.max(self.width) + 1, self.max_nodes + trial_nodes + 1);
+            let Some(width) = self.pace.width(self.width, &round.stats) else { break };
+            round.tree.arena.reserve(trial_nodes.max(width) + 1, self.max_nodes + trial_nodes + 1);
             let left = (simulations - round.stats.simulations) as usize;
             match self.batching {
                 Batching::Sequential => round.sequential()?,
                 Batching::VirtualLoss => {
-                    round.virtual_loss(self.width.min(left).min(free_nodes), &mut self.waiting)?
+                    round.virtual_loss(width.min(left).min(free_nodes.max(1)), &mut self.waiting)?
                 }
-                Batching::Exact => round.exact(self.width, left)?,
+                Batching::Exact => round.exact(width, left)?,
             }
         }
         Ok(round.stats)

@@ -17,9 +17,21 @@ pub const MAX_WIDTH: usize = 16_384;
 pub struct Params {
     /// The weight of the prior in PUCT: the usual constant times the seeds that make one unit of value.
     pub exploration: f32,
+    /// How fast that weight grows with the logarithm of a node's visits. At 0 it is constant.
+    pub exploration_growth: f32,
+    /// The root's weight, as a multiple of any other node's.
+    pub root_exploration: f32,
+    /// Added to each prior, so that no move is hidden by a network that is sure and wrong.
+    pub prior_floor: f32,
+    /// A move that looks this much worse than the best counts about 1/e as much in its position's value. At
+    /// infinity, that value is the mean of its simulations.
+    pub backup_temperature: f32,
     /// How much worse than its position a move is taken to be until it has been tried.
     pub first_play_reduction: f32,
-    /// How much worse than its move's mean a pending visit counts under [`Batching::VirtualLoss`].
+    /// Whether `exploration`, `backup_temperature` and `first_play_reduction` follow the evaluator's noise.
+    /// They are then for one whose margins change by two seeds, on average, from a board to the next.
+    pub scales_by_surprise: bool,
+    /// How much worse than its move's value a pending visit counts under [`Batching::VirtualLoss`].
     pub virtual_loss: f32,
     /// Throw-away descents for each place in a batch under [`Batching::Exact`].
     pub descents_per_guess: usize,
@@ -35,8 +47,13 @@ pub struct Params {
 impl Default for Params {
     fn default() -> Self {
         Self {
-            exploration: 8.0,
-            first_play_reduction: 2.0,
+            exploration: 3.0,
+            exploration_growth: 2.0,
+            root_exploration: 3.0,
+            prior_floor: 0.2,
+            backup_temperature: 5.0,
+            first_play_reduction: 3.0,
+            scales_by_surprise: true,
             virtual_loss: 8.0,
             descents_per_guess: 4,
             most_descents: 256,
@@ -129,6 +146,17 @@ impl Default for Settings {
             params: Params::default(),
         }
     }
+}
+
+/// What a search is to find out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Focus {
+    /// The best move, and its margin.
+    #[default]
+    BestMove,
+    /// Also the margin of every other move, however poor.
+    EveryMove,
 }
 
 /// When a search ends, unless a proof or the memory limit ends it sooner.

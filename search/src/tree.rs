@@ -6,10 +6,11 @@ use mancala_engine::{Board, Move, PITS, Past};
 use mancala_solver::{Bounds, Table, prefetch};
 
 use crate::{
-    Evaluation, Params, SearchError,
+    Evaluation, Focus, Params, SearchError,
     arena::Arena,
     evaluator::Checked,
     node::{Node, NodeId},
+    surprise::Surprise,
 };
 
 /// A move of a node.
@@ -22,7 +23,7 @@ pub(crate) struct Edge {
 /// Where a descent ended.
 #[derive(Clone, Copy)]
 pub(crate) enum Leaf {
-    /// At a move whose value is proven.
+    /// At an exact move of the root. Each gets one visit, as every move there does.
     Proven,
     /// At a board that is not in the tree.
     New(Board),
@@ -37,6 +38,8 @@ pub struct Tree {
     /// The moves of the latest descent, from the root.
     pub(crate) path: Vec<Edge>,
     pub(crate) params: Params,
+    pub(crate) focus: Focus,
+    pub(crate) surprise: Surprise,
     table: Option<Arc<Table>>,
     gathered: Option<Board>,
 }
@@ -50,6 +53,8 @@ impl Tree {
             arena: Arena::default(),
             path: Vec::new(),
             params,
+            focus: Focus::default(),
+            surprise: Surprise::default(),
             table,
             gathered: None,
         }
@@ -74,6 +79,7 @@ impl Tree {
     /// Starts again from another board with no past, keeping the allocations.
     pub fn reset(&mut self, board: Board) {
         self.arena.nodes.clear();
+        self.surprise = Surprise::default();
         (self.board, self.past, self.gathered) = (board, Past::default(), None);
     }
 
@@ -88,11 +94,11 @@ impl Tree {
     }
 
     /// Searches until a board needs an evaluation, and returns it. Returns `None` once the root has
-    /// `visits` visits and every move has been tried, or the best move is proven, or the game is over.
+    /// `visits` visits and every move has been tried, or the best move's margin is proven, or the game is over.
     pub fn gather(&mut self, visits: u32) -> Option<Board> {
         self.gathered = None;
         while !self.is_settled()
-            && self.root().is_none_or(|root| (root.total_visits as u32) < visits || root.untried().is_some())
+            && (self.root().is_none_or(|root| (root.total_visits() as u32) < visits) || self.has_untried_move())
         {
             match self.descend() {
                 Leaf::Proven => self.back_up_proven(),
@@ -126,14 +132,22 @@ impl Tree {
         Ok(())
     }
 
-    /// Whether more simulations cannot change the answer. A forced move is searched for its value.
+    /// Whether all that the search is to find out is proven, so that more simulations can teach nothing.
     #[inline]
-    pub(crate) fn is_settled(&self) -> bool {
+    pub fn is_settled(&self) -> bool {
         self.root().map_or(self.board.is_over(), |root| {
-            root.open.is_power_of_two()
-                && root.untried().is_none()
-                && (root.board.moves().len() > 1 || root.is_exact(root.safest()))
+            root.candidates(self.focus) == 0 && !self.has_untried_move()
         })
+    }
+
+    #[inline]
+    pub(crate) fn has_untried_move(&self) -> bool {
+        self.root().is_some_and(|root| root.untried(self.focus).is_some())
+    }
+
+    #[inline]
+    fn scaled_params(&self) -> Params {
+        self.surprise.scale(self.params)
     }
 
     /// The margin to come, if the game is over or the table has the board.
@@ -147,23 +161,37 @@ impl Tree {
         self.arena.nodes.first()
     }
 
-    /// Follows the selected moves from the root, noting them in `path`.
+    /// Follows the selected moves from the root of a tree that is not settled, noting them in `path`.
+    ///
+    /// As in alpha-beta, only margins between `alpha` and `beta` can matter to the root. A move that is proven
+    /// to lie outside them is passed over, so every descent below the root ends at a new board.
     #[inline]
     pub(crate) fn descend(&mut self) -> Leaf {
         self.path.clear();
-        let Some(root) = self.root() else { return Leaf::New(self.board) };
-        let (mut id, mut pit) = (0, root.untried().unwrap_or(root.selected.into()));
+        let Some(mut node) = self.arena.nodes.first() else { return Leaf::New(self.board) };
+        let params = self.scaled_params();
+        let (mut id, mut pit) = (0, node.root_move(&params, self.focus));
+        if node.is_exact(pit) {
+            self.path.push(Edge { node: id, pit: pit as u8 });
+            return Leaf::Proven;
+        }
+        let (mut alpha, mut beta) = (i32::from(node.lowers[pit]), i32::from(node.uppers[pit]));
+        if self.focus == Focus::BestMove {
+            alpha = node.bounds().0;
+        }
         loop {
             self.path.push(Edge { node: id, pit: pit as u8 });
-            let node = &self.arena[id];
-            if node.is_exact(pit) {
-                return Leaf::Proven;
-            }
             id = node.children[pit];
             if id == 0 {
                 return Leaf::New(node.board.play(Move::ALL[pit]).board);
             }
-            pit = self.arena[id].selected.into();
+            let (one, other) = (node.step(pit).after(alpha), node.step(pit).after(beta));
+            node = &self.arena.nodes[id as usize];
+            (alpha, beta) = (one.min(other).max(node.bounds().0), one.max(other));
+            pit = node.selected.into();
+            if i32::from(node.uppers[pit]) <= alpha {
+                pit = node.highest_score(node.above(alpha), node.exploration(&params), &params);
+            }
         }
     }
 
@@ -173,16 +201,20 @@ impl Tree {
         // No node is shared between lines, so a repetition is a proof like any other end of the game.
         let line =
             || std::iter::once(board).chain(self.path.iter().rev().map(|edge| self.arena[edge.node].board));
-        let node = Node::new(board, evaluation, &self.params, |next| {
+        let node = Node::new(board, evaluation, &self.scaled_params(), |next| {
             self.known_margin(self.past.judge(next, line()))
         });
         let (lower, upper) = node.bounds();
-        let id = self.arena.push(node);
+        let (id, value) = (self.arena.push(node), evaluation.margin.clamp(lower as f32, upper as f32));
         if let Some(&Edge { node, pit }) = self.path.last() {
-            self.arena.change(node).children[usize::from(pit)] = id;
+            let (parent, pit) = (self.arena.change(node), usize::from(pit));
+            parent.children[pit] = id;
+            if parent.total_visits() == 0 {
+                self.surprise.record(parent.step(pit).before(value) - parent.own_value());
+            }
         }
         self.back_up_bounds(lower, upper);
-        self.back_up_value(evaluation.margin.clamp(lower as f32, upper as f32));
+        self.back_up_value(value);
     }
 
     /// Backs up the proven move at the end of `path`, whose bounds replace any value that it is given.
@@ -191,25 +223,26 @@ impl Tree {
         self.back_up_value(0.0);
     }
 
+    /// Takes the margin of the board at the end of `path`, and values each board above it anew.
     #[inline]
     fn back_up_value(&mut self, mut value: f32) {
+        let params = self.scaled_params();
         for edge in self.path.iter().rev() {
             let (node, pit) = (self.arena.change(edge.node), usize::from(edge.pit));
-            value = node.record(pit, node.step(pit).before(value));
+            node.record(pit, node.step(pit).before(value));
+            if edge.node != 0 {
+                value = node.value(&params);
+            }
         }
         self.select_along_path();
     }
 
-    /// Adds a visit to each move of `path` whose result is `loss` below the move's mean. For trials only.
+    /// Adds a visit to each move of `path` whose result is `loss` below the move's value. For trials only.
     #[inline]
     pub(crate) fn back_up_pending(&mut self, loss: f32) {
         for edge in &self.path {
             let (node, pit) = (self.arena.change(edge.node), usize::from(edge.pit));
-            if loss == 0.0 {
-                node.count_visit(pit);
-            } else {
-                node.record(pit, node.values[pit] - loss);
-            }
+            node.record(pit, node.values[pit] - loss / (node.visits[pit] + 1) as f32);
         }
         self.select_along_path();
     }
@@ -217,8 +250,9 @@ impl Tree {
     /// A pass of its own, since reading a vector just after writing one of its lanes stalls the processor.
     #[inline]
     fn select_along_path(&mut self) {
-        for edge in &self.path {
-            self.arena.nodes[edge.node as usize].select(&self.params);
+        let params = self.scaled_params();
+        for edge in self.path.iter().skip(1) {
+            self.arena.nodes[edge.node as usize].select(&params);
         }
     }
 
@@ -242,6 +276,5 @@ impl Tree {
                 root.tighten(mv.index(), bounds.lower, bounds.upper);
             }
         }
-        root.select(&self.params);
     }
 }

@@ -1,84 +1,140 @@
-//! Makes a rule set's two sets of solved positions, which networks are scored on.
+//! Makes a rule set's tuning and held-out sets of solved positions, which networks and searches are scored on.
 //!
-//!     cargo run --release -p mancala-solver --example solved_positions -- FOLDER RULES TABLE_SEEDS SIZE
+//!     cargo run --release -p mancala-solver --example solved_positions -- FOLDER RULES TABLE_SEEDS SIZE [full]
 //!
-//! Each position comes from a four-seed game of its own, and some move in it has a worse outcome than the
-//! best. No network has a part in choosing them, and no board is there twice.
+//! Each position comes from a game of its own. No network has a part in choosing them, and no board is there
+//! twice. models/solved/README.md describes the two kinds of set.
 
 use std::{collections::HashSet, error::Error, fs, ops::RangeInclusive, path::PathBuf, sync::Arc};
 
-use mancala_engine::{Position, Rules};
+use mancala_engine::{Board, Move, PITS, Position, Rules};
 use mancala_solver::{Goal, Solver, Table, look_ahead};
 use rand::{RngExt, SeedableRng, rngs::SmallRng, seq::IndexedRandom};
 use serde_json::{Map, Value, json};
 
 /// Seeds in the pits.
 const STAGES: [RangeInclusive<u8>; 5] = [12..=19, 20..=27, 28..=33, 34..=39, 40..=48];
+const FULL: RangeInclusive<u8> = 40..=52;
+/// The seeds a pit that games for full boards start with, in turn. `None` is an uneven start.
+const STARTS: [Option<u8>; 4] = [Some(4), Some(5), Some(6), None];
 /// After this many games with no new board, a stage has run dry, and takes in boards with a seed fewer.
 const PATIENCE: usize = 3000;
 const SETS: [&str; 2] = ["tuning", "held-out"];
 
+struct Maker {
+    rules: Rules,
+    solver: Solver,
+    rng: SmallRng,
+    seen: HashSet<Board>,
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let mut arguments: Vec<String> = std::env::args().skip(1).collect();
+    let is_full = arguments.pop_if(|last| last == "full").is_some();
     let [folder, rules, table_seeds, size] = &arguments[..] else {
-        return Err("give a folder, the rules, the table's seeds and each set's size".into());
+        return Err("give a folder, the rules, the table's seeds, each set's size, and perhaps `full`".into());
     };
     let (folder, rules, size): (PathBuf, Rules, usize) = (folder.into(), rules.parse()?, size.parse()?);
     let threads = std::thread::available_parallelism()?.get();
-    let mut solver =
+    let solver =
         Solver::new(Some(Arc::new(Table::build(rules, table_seeds.parse()?))), None, 4 << 30, threads)?;
-    let (mut rng, mut seen, mut lines) = (SmallRng::seed_from_u64(1), HashSet::new(), Vec::new());
-    for mut stage in STAGES {
-        let mut fruitless = 0;
-        let end = lines.len() + SETS.len() * size / STAGES.len();
-        while lines.len() < end {
-            let candidates = game(Position::start(4)?.under(rules), &mut rng);
-            let in_stage: Vec<_> =
-                candidates.iter().filter(|at| stage.contains(&at.board().seeds())).collect();
-            if let Some(&&position) = in_stage.choose(&mut rng).filter(|at| seen.insert(at.board())) {
-                lines.extend(solve_if_critical(position, &mut solver));
-                fruitless = 0;
-            }
-            fruitless += 1;
-            if fruitless > PATIENCE {
-                (stage, fruitless) = (stage.start() - 1..=*stage.end(), 0);
-            }
-        }
-        eprintln!("{stage:?} seeds are done");
-    }
+    let rng = SmallRng::seed_from_u64(1 + u64::from(is_full));
+    let mut maker = Maker { rules, solver, rng, seen: HashSet::new() };
+    let (kind, lines) = if is_full { ("-full", maker.full_boards(size)?) } else { ("", maker.stages(size)?) };
     for (first, name) in SETS.into_iter().enumerate() {
-        let set: String = lines.iter().skip(first).step_by(SETS.len()).map(String::as_str).collect();
-        fs::write(folder.join(format!("{rules}-{name}.jsonl")), set)?;
+        // What is tuned on in one kind of set must not be held out in the other.
+        let mut taken = HashSet::new();
+        if is_full {
+            let other = fs::read_to_string(folder.join(format!("{rules}-{}.jsonl", SETS[1 - first])))?;
+            taken.extend(other.lines().map(board_of));
+        }
+        let own = lines.iter().skip(first).step_by(SETS.len()).map(String::as_str);
+        let set: String = own.filter(|line| !taken.contains(&board_of(line))).collect();
+        fs::write(folder.join(format!("{rules}{kind}-{name}.jsonl")), set)?;
     }
     Ok(())
 }
 
-/// The positions of a game in which a quarter to all of the moves are random, and the rest look 4 ahead.
-fn game(mut position: Position, rng: &mut SmallRng) -> Vec<Position> {
-    let (carelessness, mut positions) = (rng.random_range(0.25..1.0), Vec::new());
-    while let Some(random) = position.board().random_move(rng) {
-        positions.push(position);
-        let margins = look_ahead(position.board(), 4);
-        let careful = position.moves().max_by_key(|mv| margins[mv.index()]);
-        position = position.play(careful.filter(|_| !rng.random_bool(carelessness)).unwrap_or(random));
-    }
-    positions
+fn board_of(line: &str) -> Option<Board> {
+    let line: Value = serde_json::from_str(line).ok()?;
+    line["position"].as_str()?.parse().ok().map(Position::board)
 }
 
-fn solve_if_critical(position: Position, solver: &mut Solver) -> Option<String> {
-    let mut margins = |goal| {
-        let solution = solver.solve(position.board(), goal, &|| false, &mut |_| {});
-        let margin =
-            |mv: mancala_engine::Move| Some((mv, position.lead() + solution.moves[mv.index()]?.exact()?));
-        position.moves().filter_map(margin).collect::<Vec<_>>()
-    };
-    // Where even the best move loses, the others need not be solved.
-    if position.moves().len() < 2 || margins(Goal::Best).iter().all(|&(_, margin)| margin < 0) {
-        return None;
+impl Maker {
+    /// Positions from every stage of four-seed games, where some move has a worse outcome than the best.
+    fn stages(&mut self, size: usize) -> Result<Vec<String>, Box<dyn Error>> {
+        let mut lines = Vec::new();
+        for mut stage in STAGES {
+            let mut fruitless = 0;
+            let end = lines.len() + SETS.len() * size / STAGES.len();
+            while lines.len() < end {
+                if let Some(position) = self.new_position(Position::start(4)?, &stage) {
+                    // Where even the best move loses, the others need not be solved.
+                    if position.moves().len() > 1
+                        && self.margins(position, Goal::Best).iter().any(|&(_, margin)| margin >= 0)
+                    {
+                        lines.extend(self.line_if_moves_differ(position, i32::signum));
+                    }
+                    fruitless = 0;
+                }
+                fruitless += 1;
+                if fruitless > PATIENCE {
+                    (stage, fruitless) = (stage.start() - 1..=*stage.end(), 0);
+                }
+            }
+            eprintln!("{stage:?} seeds are done");
+        }
+        Ok(lines)
     }
-    let margins = margins(Goal::Every);
-    let is_critical = margins.iter().any(|(_, margin)| margin.signum() != margins[0].1.signum());
-    let margins: Map<String, Value> =
-        margins.iter().map(|(mv, margin)| (mv.to_string(), json!(margin))).collect();
-    is_critical.then(|| format!("{}\n", json!({ "position": position, "margins": margins })))
+
+    /// Full boards from every kind of start, where some move has a worse margin than the best.
+    fn full_boards(&mut self, size: usize) -> Result<Vec<String>, Box<dyn Error>> {
+        let mut lines = Vec::new();
+        while lines.len() < SETS.len() * size {
+            let start = match STARTS[lines.len() / SETS.len() % STARTS.len()] {
+                Some(seeds) => Position::start(seeds)?,
+                None => self.uneven_start()?,
+            };
+            let position = self.new_position(start, &FULL);
+            lines.extend(position.and_then(|at| self.line_if_moves_differ(at, |margin| margin)));
+        }
+        Ok(lines)
+    }
+
+    /// From 1 to 8 seeds in each pit. Half of the time both rows are alike, as in the games on phones.
+    fn uneven_start(&mut self) -> Result<Position, Box<dyn Error>> {
+        let mut pits: [u8; 2 * PITS] = std::array::from_fn(|_| self.rng.random_range(1..=8));
+        if self.rng.random() {
+            pits.copy_within(..PITS, PITS);
+        }
+        Ok(Board::new(pits)?.into())
+    }
+
+    /// A position with these seeds from a game in which a quarter to all of the moves are random, and the rest
+    /// look 4 ahead. `None` if the game has none, or the one drawn is not new.
+    fn new_position(&mut self, start: Position, seeds: &RangeInclusive<u8>) -> Option<Position> {
+        let (mut position, rng) = (start.under(self.rules), &mut self.rng);
+        let (carelessness, mut candidates) = (rng.random_range(0.25..1.0), Vec::new());
+        while let Some(random) = position.board().random_move(rng) {
+            candidates.extend(seeds.contains(&position.board().seeds()).then_some(position));
+            let margins = look_ahead(position.board(), 4);
+            let careful = position.moves().max_by_key(|mv| margins[mv.index()]);
+            position = position.play(careful.filter(|_| !rng.random_bool(carelessness)).unwrap_or(random));
+        }
+        candidates.choose(rng).copied().filter(|at| self.seen.insert(at.board()))
+    }
+
+    fn margins(&mut self, position: Position, goal: Goal) -> Vec<(Move, i32)> {
+        let solution = self.solver.solve(position.board(), goal, &|| false, &mut |_| {});
+        let margin = |mv: Move| Some((mv, position.lead() + solution.moves[mv.index()]?.exact()?));
+        position.moves().filter_map(margin).collect()
+    }
+
+    fn line_if_moves_differ(&mut self, position: Position, worth: fn(i32) -> i32) -> Option<String> {
+        let margins = self.margins(position, Goal::Every);
+        let differ = margins.iter().any(|&(_, margin)| worth(margin) != worth(margins[0].1));
+        let margins: Map<String, Value> =
+            margins.iter().map(|(mv, margin)| (mv.to_string(), json!(margin))).collect();
+        differ.then(|| format!("{}\n", json!({ "position": position, "margins": margins })))
+    }
 }

@@ -19,6 +19,7 @@
 
 mod children;
 mod entry;
+mod job;
 mod memory;
 mod order;
 mod rank;
@@ -32,7 +33,7 @@ mod team;
 mod transpositions;
 
 #[doc(hidden)]
-pub use memory::prefetch;
+pub use {job::Job, memory::prefetch, order::by_precedence};
 pub use order::{Guess, MoveOrder};
 pub use shallow::look_ahead;
 pub use solution::{Bounds, Goal, Solution};

@@ -1,5 +1,7 @@
 //! Which moves to try first. The order decides how long a solve takes, and never what it finds.
 
+use std::cmp::Reverse;
+
 use mancala_engine::{Board, Move, PITS, Step};
 
 /// A second opinion beside the built-in order, such as a small network.
@@ -58,6 +60,13 @@ static LANDINGS: [[u64; LAP + 2]; PITS] = {
     }
     landings
 };
+
+/// The legal moves in the order that breaks ties, which depends on nothing but the board.
+pub fn by_precedence(board: Board) -> Vec<Move> {
+    let mut moves: Vec<Move> = board.moves().collect();
+    moves.sort_by_key(|&mv| Reverse(priority(mv, board.play(mv))));
+    moves
+}
 
 /// The built-in score of a move: higher is tried earlier.
 #[inline]

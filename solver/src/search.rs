@@ -159,9 +159,9 @@ impl<'a> Search<'a> {
 
     #[cold]
     fn poll(&mut self, depth: usize) -> Result<(), Unwind> {
-        let (transpositions, Signals { stop, over }) = (&self.team.transpositions, self.signals);
+        let (transpositions, Signals { stop, pause, over }) = (&self.team.transpositions, self.signals);
         transpositions.make_room(&mut self.newly_filled, stop);
-        if stop() {
+        if stop() || pause() {
             over.store(true, Relaxed);
         }
         if over.load(Relaxed) || self.nodes >= self.limits.nodes || depth >= self.limits.depth {

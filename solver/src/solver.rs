@@ -4,7 +4,7 @@ use std::{fmt, io, sync::Arc};
 
 use mancala_engine::{Board, Rules};
 
-use crate::{Goal, MoveOrder, Solution, Table, root::Root, search::target_after, team::Team};
+use crate::{Goal, Job, MoveOrder, Solution, Table, team::Team};
 
 /// Finds exact margins. What it learns from one board speeds up related ones.
 pub struct Solver {
@@ -52,25 +52,20 @@ impl Solver {
         stop: &(dyn Fn() -> bool + Sync),
         progress: &mut dyn FnMut(&Solution),
     ) -> Solution {
+        let job = self.begin(board, goal, stop);
+        job.work(job.threads(), &|| false, progress);
+        job.solution()
+    }
+
+    /// Sets up a solve, for a caller that shares its time with it.
+    #[doc(hidden)]
+    pub fn begin<'a>(&'a mut self, board: Board, goal: Goal, stop: &'a (dyn Fn() -> bool + Sync)) -> Job<'a> {
         if self.rules.replace(board.rules()).is_some_and(|earlier| earlier != board.rules()) {
             self.team.transpositions.clear();
         }
         self.team.table = self.table.clone().filter(|table| table.rules() == board.rules());
         self.team.transpositions.age();
-        let mut root = Root::new(&self.team, board, goal);
-        let mut next = root.advance();
-        while let Some((mv, target)) = next.filter(|_| board.rules().is_solvable() && !stop()) {
-            let played = board.play(mv);
-            let nodes = &mut root.solution.nodes;
-            let Some(found) = self.team.settle(played.board, target_after(played, target), stop, nodes)
-            else {
-                break;
-            };
-            root.narrow(mv, target, played.before(found));
-            next = root.advance();
-            progress(&root.solution);
-        }
-        root.solution
+        Job::new(&self.team, board, goal, stop)
     }
 }
 

@@ -37,9 +37,11 @@ pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
 /// What ends a search early.
 #[derive(Clone, Copy)]
 pub struct Signals<'a> {
-    /// The user's wish.
+    /// The user's wish. It even interrupts the table's growth, which loses entries.
     pub stop: Stop<'a>,
-    /// Set by the first thread that has the answer or has seen that wish.
+    /// The wish to do something else for now.
+    pub pause: Stop<'a>,
+    /// Set by the first thread that has the answer or has seen either wish.
     pub over: &'a AtomicBool,
 }
 
@@ -74,10 +76,10 @@ impl Team {
     }
 
     /// A bound that settles whether the board's margin reaches `target`, or `None` if stopped first.
-    pub fn settle(&self, board: Board, target: i32, stop: Stop, nodes: &mut u64) -> Option<i32> {
+    pub fn settle(&self, board: Board, target: i32, threads: usize, (stop, pause): (Stop, Stop), nodes: &mut u64) -> Option<i32> {
         let over = AtomicBool::new(false);
         let work = |limits| {
-            let (found, nodes) = Search::run(self, board, target, limits, Signals { stop, over: &over });
+            let (found, nodes) = Search::run(self, board, target, limits, Signals { stop, pause, over: &over });
             over.fetch_or(found.is_some(), Relaxed);
             (found, nodes)
         };
@@ -93,7 +95,7 @@ impl Team {
             let start =
                 |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || work(UNLIMITED));
             // Fewer threads than were asked for reach the same answer.
-            let workers: Vec<_> = (0..self.threads).map(start).map_while(Result::ok).collect();
+            let workers: Vec<_> = (0..threads).map(start).map_while(Result::ok).collect();
             for worker in workers {
                 found = found.or(count(worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic))));
             }

@@ -8,6 +8,8 @@ use crate::{
     },
 };
 
+const BEST: &str = "moves with the best margin";
+
 pub static LAYOUT: Layout = Layout {
     name: "search",
     columns: &[
@@ -25,8 +27,10 @@ pub static LAYOUT: Layout = Layout {
         ("same\nmove", "same_move", Percent),
         ("same\ntree", "same_as_sequential", Text),
         ("outcome\nkept", "outcome_kept", Percent),
+        ("best\nmargin", "best_margin", Percent),
         ("seeds\nlost", "seeds_lost", Number(3)),
         ("kept in\nequal time", "outcome_kept_equal_time", Percent),
+        ("best in\nequal time", "best_margin_equal_time", Percent),
         ("lost in\nequal time", "seeds_lost_equal_time", Number(3)),
     ],
     plots: &[
@@ -35,12 +39,18 @@ pub static LAYOUT: Layout = Layout {
         by_width("pv-depth", ("pv_depth", "depth of the principal variation"), Number(0)),
         Plot {
             axes: Axes::LogLog,
-            ..by_width("speed", ("simulations_per_second", "simulations a second"), Number(0))
+            ..by_width("speed", ("nodes_per_second", "new nodes a second"), Number(0))
         },
-        by_width("quality", ("outcome_kept", "best outcome kept"), Percent),
+        by_width("quality", ("best_margin", BEST), Percent),
+        Plot {
+            x: ("budget", "simulations"),
+            lines: "setting",
+            panels: None,
+            ..by_width("budget", ("best_margin", BEST), Percent)
+        },
         Plot {
             panels: Some(("equal_time_ms", "ms a move")),
-            ..by_width("quality-equal-time", ("outcome_kept_equal_time", "best outcome kept"), Percent)
+            ..by_width("quality-equal-time", ("best_margin_equal_time", BEST), Percent)
         },
     ],
 };

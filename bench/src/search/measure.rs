@@ -2,46 +2,54 @@
 
 use std::time::Instant;
 
-use mancala_engine::Board;
-use mancala_search::{Batching, Budget, Evaluator, Recorder, Search, SearchError, Settings, Stats};
+use mancala_engine::{Board, Move};
+use mancala_search::{Batching, Budget, Evaluator, MoveReport, Recorder, Search, SearchError, Settings, Stats};
 use serde_json::{Value, json};
 
 use crate::figure::Figure;
 
-/// The sequential search of each board.
-pub fn references(
-    boards: &[Board],
-    evaluator: &mut dyn Evaluator,
-    settings: &Settings,
-    simulations: u32,
-) -> Result<Vec<Search>, SearchError> {
-    let mut settings = settings.clone();
-    settings.batching = Batching::Sequential;
-    boards.iter().map(|&board| Ok(searched(board, evaluator, &settings, simulations)?.0)).collect()
+/// What the sequential search made of a board. A hundred whole trees would not fit in memory.
+pub struct Reference {
+    board: Board,
+    best: Option<Move>,
+    moves: Vec<MoveReport>,
 }
 
-/// The fields of one row, with counts as means over the boards of `references`.
+impl Reference {
+    pub fn new(
+        board: Board,
+        evaluator: &mut dyn Evaluator,
+        settings: &Settings,
+        simulations: u32,
+    ) -> Result<Self, SearchError> {
+        let search = sequential(board, evaluator, settings, simulations)?;
+        Ok(Self { board, best: search.tree().best_move(), moves: search.tree().moves().collect() })
+    }
+}
+
+/// The fields of one row, with counts as means over the boards of `references`, and the move for each board.
 pub fn measure(
-    references: &[Search],
+    references: &[Reference],
     evaluator: &mut dyn Evaluator,
     settings: &Settings,
     simulations: u32,
     repeats: usize,
-) -> Result<Value, SearchError> {
+) -> Result<(Value, Vec<Move>), SearchError> {
     // This pass is also the warm-up.
     let (mut same_trees, mut same_moves, mut nodes, mut depth, mut all) = (0, 0, 0, 0, Vec::new());
+    let mut moves = Vec::new();
     for reference in references {
-        let board = reference.tree().board();
         let mut recorder = Recorder::new(evaluator);
-        let (search, stats) = searched(board, &mut recorder, settings, simulations)?;
+        let (search, stats) = searched(reference.board, &mut recorder, settings, simulations)?;
+        let (tree, mut best) = (search.tree(), reference.best);
         // A network may round differently in a wide batch, so a promise is checked on the same evaluations.
-        let promised = settings.batching.promises_same_tree(settings.width);
-        let replay =
-            promised.then(|| self::references(&[board], &mut recorder, settings, simulations)).transpose()?;
-        let (tree, sequential) =
-            (search.tree(), replay.as_ref().map_or(reference, |replay| &replay[0]).tree());
-        same_trees += usize::from(tree.is_same_as(sequential));
-        same_moves += usize::from(tree.best_move() == sequential.best_move());
+        if settings.batching.promises_same_tree(settings.width) || tree.moves().eq(reference.moves.clone()) {
+            let replay = sequential(reference.board, &mut recorder, settings, simulations)?;
+            same_trees += usize::from(tree.is_same_as(replay.tree()));
+            best = replay.tree().best_move();
+        }
+        same_moves += usize::from(tree.best_move() == best);
+        moves.extend(tree.best_move());
         nodes += tree.nodes();
         depth += tree.principal_variation().len();
         all.push(stats);
@@ -49,14 +57,15 @@ pub fn measure(
     let seconds = Figure::measure(repeats, || {
         let started = Instant::now();
         for reference in references {
-            searched(reference.tree().board(), evaluator, settings, simulations)?;
+            searched(reference.board, evaluator, settings, simulations)?;
         }
         Ok::<_, SearchError>(started.elapsed().as_secs_f64())
     })?;
 
     let total = |count: fn(&Stats) -> u64| all.iter().map(count).sum::<u64>() as f64;
     let (boards, made) = (references.len() as f64, total(|stats| stats.simulations.into()));
-    Ok(json!({
+    let row = json!({
+        "setting": format!("{} {}", settings.batching, settings.width),
         "batching": settings.batching,
         "width": settings.width,
         "budget": simulations,
@@ -74,7 +83,19 @@ pub fn measure(
         "same_move": same_moves as f64 / boards,
         "same_as_sequential": same_trees == references.len(),
         "positions": references.len(),
-    }))
+    });
+    Ok((row, moves))
+}
+
+fn sequential(
+    board: Board,
+    evaluator: &mut dyn Evaluator,
+    settings: &Settings,
+    simulations: u32,
+) -> Result<Search, SearchError> {
+    let mut settings = settings.clone();
+    settings.batching = Batching::Sequential;
+    Ok(searched(board, evaluator, &settings, simulations)?.0)
 }
 
 fn searched(

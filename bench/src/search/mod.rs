@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use mancala_engine::{Board, Position, Rules};
 use mancala_models::{Quality, Solved};
 use mancala_search::{Batching, Budget, Evaluation, Evaluator, SearchError, Settings};
+use measure::Reference;
 use quality::quality;
 use serde_json::{Value, json};
 
@@ -18,7 +19,9 @@ use crate::{
 };
 
 const WIDTHS: [usize; 7] = [1, 8, 32, 128, 256, 512, 1024];
-const BUDGETS: [u32; 4] = [200, 800, 10_000, 100_000];
+const BUDGETS: [u32; 5] = [100, 800, 10_000, 100_000, 1_000_000];
+/// The boards of the fixed suite.
+const SUITE: usize = 100;
 /// What a sweep with no budgets given aims to stay within.
 const DEFAULT_SECONDS: f64 = 90.0;
 
@@ -30,13 +33,13 @@ pub struct SearchSweep {
     pub batching: Vec<Batching>,
     /// The widths. If empty, those of 1 to 1,024 that a short sweep has time for.
     pub widths: Vec<usize>,
-    /// The simulation budgets. If empty, those of 200 to 100,000 that a short sweep has time for.
+    /// The simulation budgets. If empty, those of 100 to a million that a short sweep has time for.
     pub budgets: Vec<u32>,
-    /// The positions to search. If empty, a fixed suite of openings, middle games and late positions.
+    /// The positions to search. If empty, a fixed suite of 100 full boards.
     pub positions: Vec<Position>,
     /// The rules for that suite.
     pub rules: Rules,
-    /// Positions to score each setting's moves on.
+    /// Positions to score each setting's moves on. If empty, the fixed suite's own moves are scored.
     pub solved: Vec<Solved>,
     /// The time for each of those when settings are compared at equal time.
     pub equal_time: Duration,
@@ -71,6 +74,11 @@ pub fn sweep_search(
 ) -> Result<Report, BenchError> {
     let (boards, all_settings) = plan(sweep, evaluator)?;
     let mut report = Report::new(&layout::LAYOUT, context);
+    if sweep.positions.is_empty() && boards.len() < SUITE {
+        let kept = boards.len();
+        report.conclusions.push(format!("The evaluator is slow, so only {kept} boards were searched; --sims asks for all."));
+    }
+    let solved_suite = (sweep.positions.is_empty() && sweep.rules.is_solvable()).then(|| suite(sweep.rules));
     let mut at_equal_time: Vec<Option<Quality>> = vec![None; all_settings.len()];
     let (started, mut seconds_a_simulation) = (Instant::now(), 0.0);
     for &budget in if sweep.budgets.is_empty() { &BUDGETS } else { sweep.budgets.as_slice() } {
@@ -81,15 +89,18 @@ pub fn sweep_search(
             ));
             break;
         }
-        let references = measure::references(&boards, evaluator, &sweep.settings, budget)?;
+        let references = boards.iter().map(|&board| Reference::new(board, evaluator, &sweep.settings, budget));
+        let references = references.collect::<Result<Vec<_>, _>>()?;
         for (settings, timed) in all_settings.iter().zip(&mut at_equal_time) {
             let row = report.record(on_row, || {
-                let mut row = measure::measure(&references, evaluator, settings, budget, sweep.repeats)?;
+                let (mut row, moves) = measure::measure(&references, evaluator, settings, budget, sweep.repeats)?;
                 if timed.is_none() {
                     *timed = quality(&sweep.solved, evaluator, settings, Budget::Time(sweep.equal_time))?;
                 }
                 let counted = quality(&sweep.solved, evaluator, settings, Budget::Simulations(budget))?;
-                merge(&mut row, counted.zip(*timed).map_or(Value::Null, |both| quality_fields(both, sweep)));
+                let own = solved_suite.as_ref().map(|suite| Solved::quality(&suite[..moves.len()], &moves));
+                merge(&mut row, json!(counted.or(own)));
+                merge(&mut row, timed.map_or(Value::Null, |timed| equal_time_fields(timed, sweep)));
                 Ok(row)
             })?;
             let Settings { batching, width, .. } = settings;
@@ -105,18 +116,19 @@ pub fn sweep_search(
     Ok(report)
 }
 
+/// The first of the full tuning boards. Rules that have none borrow Kalah's, whose margins then mean nothing.
+fn suite(rules: Rules) -> Vec<Solved> {
+    let set = [rules, Rules::Kalah].into_iter().find_map(|rules| Solved::set("full-tuning", rules));
+    let boards = set.into_iter().flatten().map(|solved| solved.under(rules));
+    boards.filter(|solved| !solved.position().board().is_over()).take(SUITE).collect()
+}
+
 /// The boards and settings. What the caller left open is cut down until the smallest budget fits the time.
 fn plan(
     sweep: &SearchSweep,
     evaluator: &mut dyn Evaluator,
 ) -> Result<(Vec<Board>, Vec<Settings>), BenchError> {
-    let suite = || {
-        include_str!("suite.txt")
-            .lines()
-            .flat_map(str::parse)
-            .map(|at: Position| at.under(sweep.rules))
-            .collect()
-    };
+    let suite = || suite(sweep.rules).iter().map(Solved::position).collect();
     let positions: Vec<Position> = if sweep.positions.is_empty() { suite() } else { sweep.positions.clone() };
     let mut boards: Vec<Board> =
         positions.into_iter().map(Position::board).filter(|board| !board.is_over()).collect();
@@ -129,10 +141,10 @@ fn plan(
         let (one, wide) = (seconds_a_batch(evaluator, first, 1)?, seconds_a_batch(evaluator, first, 32)?);
         // Where a wide batch is not nearly free, as on a CPU, the widest only waste time on guesses.
         if sweep.widths.is_empty() && wide > 2.0 * one {
-            widths.retain(|&width| width <= if passes * one > 20.0 { 32 } else { 128 });
+            widths.retain(|&width| width <= if passes * one > 60.0 { 32 } else { 128 });
         }
-        if sweep.positions.is_empty() && passes * one > 20.0 {
-            boards.truncate(if passes * one > 60.0 { 1 } else { 3 });
+        if sweep.positions.is_empty() && passes * one > DEFAULT_SECONDS {
+            boards.truncate(((SUITE as f64 * DEFAULT_SECONDS / (passes * one)) as usize).max(1));
         }
     }
     let mut all_settings = Vec::new();
@@ -157,14 +169,13 @@ fn seconds_a_batch(evaluator: &mut dyn Evaluator, board: Board, size: usize) -> 
     Ok(fastest)
 }
 
-fn quality_fields((counted, timed): (Quality, Quality), sweep: &SearchSweep) -> Value {
+fn equal_time_fields(timed: Quality, sweep: &SearchSweep) -> Value {
     json!({
         "solved_positions": sweep.solved.len(),
-        "outcome_kept": counted.outcome_kept,
-        "seeds_lost": counted.seeds_lost,
         "equal_time_ms": sweep.equal_time.as_secs_f64() * 1e3,
         "outcome_kept_equal_time": timed.outcome_kept,
         "seeds_lost_equal_time": timed.seeds_lost,
+        "best_margin_equal_time": timed.best_margin,
     })
 }
 
@@ -174,11 +185,11 @@ fn recommend(rows: &[Value]) -> Option<String> {
     };
     let scored = rows.iter().filter(|row| !row["equal_time_ms"].is_null());
     let score =
-        |row: &Value| number(row, "outcome_kept_equal_time") - 1e-7 * number(row, "seeds_lost_equal_time");
+        |row: &Value| number(row, "best_margin_equal_time") - 1e-7 * number(row, "seeds_lost_equal_time");
     if let Some(best) = scored.max_by(|a, b| score(a).total_cmp(&score(b))) {
         let time = number(best, "equal_time_ms");
         return Some(format!(
-            "Recommended: {}, which keeps the best outcome most often at {time} ms a move.",
+            "Recommended: {}, which finds the best margin most often at {time} ms a move.",
             flags(best)
         ));
     }
@@ -186,7 +197,7 @@ fn recommend(rows: &[Value]) -> Option<String> {
         (
             row["budget"].as_u64(),
             row["same_as_sequential"] == true,
-            number(row, "simulations_per_second") as u64,
+            number(row, "nodes_per_second") as u64,
         )
     };
     let best = rows.iter().max_by_key(rank)?;
@@ -196,14 +207,4 @@ fn recommend(rows: &[Value]) -> Option<String> {
         flags(best),
         best["budget"]
     ))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_line_of_the_suite_is_a_game_in_progress() {
-        for line in include_str!("suite.txt").lines() {
-            assert_eq!(line.parse::<mancala_engine::Position>().unwrap().final_score(), None);
-        }
-    }
 }

@@ -1,4 +1,4 @@
-//! How often a search keeps the best outcome of solved positions.
+//! How often a search finds the best move of solved positions.
 
 use mancala_models::{Quality, Solved};
 use mancala_search::{Budget, Evaluator, Search, SearchError, Settings};

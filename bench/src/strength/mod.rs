@@ -30,11 +30,13 @@ pub struct Choice {
     pub mv: Move,
     /// The chances of a win, a draw and a loss that the player gives itself, if it has any.
     pub chances: Option<[f32; 3]>,
+    /// The final margin that it shows for each legal move, if it analyses.
+    pub margins: Vec<(Move, Option<f32>)>,
 }
 
 impl From<Move> for Choice {
     fn from(mv: Move) -> Self {
-        Self { mv, chances: None }
+        Self { mv, chances: None, margins: Vec::new() }
     }
 }
 

@@ -1,14 +1,15 @@
-//! How often players keep the best outcome of solved positions.
+//! How often players keep the best outcome and the best margin of solved positions.
 
 use std::{ops::RangeInclusive, time::Instant};
 
 use mancala_engine::Game;
 use mancala_models::Solved;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Entrant, job_rng, share_out};
+use super::{Choice, Entrant, job_rng, share_out};
 use crate::{
     BenchError, Context, OnRow, Report,
+    plot::{Axes, Plot},
     report::{
         Layout,
         Show::{Number, Percent, Text},
@@ -30,10 +31,21 @@ static LAYOUT: Layout = Layout {
         ("40 seeds\nor more", "kept_early", Percent),
         ("28 to 39", "kept_middle", Percent),
         ("up to 27", "kept_late", Percent),
+        ("best\nmargin", "best_margin", Percent),
         ("seeds\nlost", "seeds_lost", Number(3)),
+        ("margin\nerror", "margin_error", Number(2)),
+        ("blank", "blank", Number(0)),
         ("seconds", "seconds", Number(1)),
     ],
-    plots: &[],
+    plots: &[Plot {
+        name: "budget",
+        x: ("simulations", "simulations"),
+        y: ("best_margin", "moves with the best margin"),
+        show: Percent,
+        axes: Axes::LogX,
+        lines: "family",
+        panels: None,
+    }],
 };
 
 /// Asks each entrant for its move in each position.
@@ -48,17 +60,27 @@ pub fn bench_strength(
     for &entrant in entrants {
         report.record(on_row, || {
             let started = Instant::now();
-            let moves = share_out([entrant], (threads, solved.len()), |players, job| {
+            let choices = share_out([entrant], (threads, solved.len()), |players, job| {
                 players[0].forget();
                 let position = solved[job].position();
-                let mv = players[0].choose(&Game::new(position), &mut job_rng(seed, job))?.mv;
-                position.try_play(mv).map(|_| mv).map_err(|error| BenchError::Failed(format!("{} in {position}: {error}", entrant.name())))
+                let choice = players[0].choose(&Game::new(position), &mut job_rng(seed, job))?;
+                let illegal = |error| BenchError::Failed(format!("{} in {position}: {error}", entrant.name()));
+                position.try_play(choice.mv).map(|_| choice).map_err(illegal)
             })?;
+            let moves: Vec<_> = choices.iter().map(|choice| choice.mv).collect();
             let quality = Solved::quality(solved, &moves);
             let missed = ((1.0 - quality.outcome_kept) * solved.len() as f64).round() as u64;
             let seconds = started.elapsed().as_secs_f64();
-            let mut row = json!({ "player": entrant.name(), "positions": solved.len(), "missed": missed, "seconds": seconds });
+            let mut row = json!({
+                "player": entrant.name(),
+                "family": family(entrant.name()),
+                "simulations": entrant.simulations(),
+                "positions": solved.len(),
+                "missed": missed,
+                "seconds": seconds,
+            });
             merge(&mut row, json!(quality));
+            merge(&mut row, margin_errors(solved, &choices));
             for (field, seeds) in STAGES {
                 let answers = solved.iter().cloned().zip(moves.iter().copied());
                 let (solved, moves): (Vec<_>, Vec<_>) =
@@ -69,4 +91,20 @@ pub fn bench_strength(
         })?;
     }
     Ok(report)
+}
+
+/// A player's name without its budget, which joins its results into one line of the plot.
+fn family(name: &str) -> String {
+    let rest: Vec<&str> = name.split(',').filter(|word| !word.contains("sims=")).collect();
+    if rest.is_empty() { "default".into() } else { rest.join(",") }
+}
+
+/// How far off the margins shown are, and how many are missing. Null for a player that shows none.
+fn margin_errors(solved: &[Solved], choices: &[Choice]) -> Value {
+    let errors = solved.iter().zip(choices).flat_map(|(solved, choice)| {
+        choice.margins.iter().map(|&(mv, shown)| Some(f64::from(shown? - solved.margin_of(mv) as f32).abs()))
+    });
+    let (all, shown): (usize, Vec<f64>) = (errors.clone().count(), errors.flatten().collect());
+    let error = shown.iter().sum::<f64>() / shown.len() as f64;
+    if all == 0 { Value::Null } else { json!({ "margin_error": error, "blank": all - shown.len() }) }
 }

@@ -48,6 +48,9 @@ impl Round<'_> {
         self.leaves.clear();
         self.tree.arena.begin_trial();
         for _ in 0..descents {
+            if self.tree.is_settled() {
+                break;
+            }
             let leaf = self.tree.descend();
             let visits = self
                 .tree

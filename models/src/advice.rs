@@ -1,0 +1,36 @@
+//! The turns that were advised lately, so that advice does not waver while it is played out.
+
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use mancala_engine::{Board, Move};
+
+/// The moves that are kept: those of a few dozen turns.
+const KEPT: usize = 256;
+
+/// Clones share one memory.
+#[derive(Clone, Default)]
+#[doc(hidden)]
+pub struct Advice(Arc<Mutex<VecDeque<(Board, Move)>>>);
+
+impl Advice {
+    pub(crate) fn on(&self, board: Board) -> Option<Move> {
+        let moves = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        moves.iter().find(|advised| advised.0 == board).map(|advised| advised.1)
+    }
+
+    /// Keeps the extra moves of a turn, in place of any earlier advice on its boards.
+    pub(crate) fn remember(&self, mut board: Board, turn: &[Move]) {
+        let mut moves = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        for (place, &mv) in turn.iter().enumerate() {
+            let earlier = moves.iter().position(|advised| advised.0 == board).and_then(|at| moves.remove(at));
+            if place > 0 || earlier.is_some() {
+                moves.push_front((board, mv));
+            }
+            board = board.play(mv).board;
+        }
+        moves.truncate(KEPT);
+    }
+}

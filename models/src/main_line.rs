@@ -1,0 +1,113 @@
+//! The main line of an answer. It covers the mover's whole turn, and once its margin is proven, the whole game.
+
+use std::time::Duration;
+
+use mancala_engine::{Board, Move};
+use mancala_search::{Evaluation, Evaluator, MoveReport, SearchError, Tree};
+use mancala_solver::{Job, Table, by_precedence};
+
+use crate::{Advice, teamwork::Clock};
+
+/// Earlier advice stands until another move looks this many seeds better. Exact margins go in steps of two.
+const CLEARLY_BETTER: f32 = 1.0;
+/// How long past its budget the solver may take to find again a proof that it has lost.
+pub(crate) const GRACE: Duration = Duration::from_millis(20);
+
+/// What a line is read from, the surest first.
+pub(crate) struct Sources<'a> {
+    pub table: Option<&'a Table>,
+    pub solver: Option<(&'a Job<'a>, Clock<'a>)>,
+    pub tree: &'a Tree,
+    pub advice: &'a Advice,
+}
+
+/// A board on the line, and what is known of it.
+struct Place {
+    board: Board,
+    /// Whether the first side is still the mover.
+    in_turn: bool,
+    advised: Option<Move>,
+    /// The tree's choice, if it has the board.
+    choice: Option<MoveReport>,
+    reports: Vec<MoveReport>,
+}
+
+impl Sources<'_> {
+    /// The evaluator finishes a turn that nothing else knows of.
+    pub fn main_line(&self, evaluator: &mut dyn Evaluator) -> Result<Vec<Move>, SearchError> {
+        let (mut board, mut past, mut line) = (self.tree.board(), self.tree.past().clone(), Vec::new());
+        let is_searched = self.tree.moves().any(|report| report.visits > 0);
+        let (mut in_turn, mut margin) = (true, None);
+        while !board.is_over() {
+            let (choice, reports) = self.tree.moves_after(&line).unzip();
+            let reports = reports.unwrap_or_default();
+            let choice = reports.iter().copied().find(|report| Some(report.mv) == choice);
+            let advised = in_turn.then(|| self.advice.on(board)).flatten();
+            let place = Place { board, in_turn, advised, choice, reports };
+            if is_searched {
+                margin = margin.or_else(|| self.table?.probe(board)).or(place.margin());
+            }
+            let proven = margin.and_then(|margin| self.keeping(&place, margin));
+            let mv = match proven.or_else(|| place.expected()) {
+                Some(mv) => mv,
+                None if in_turn => likeliest(evaluator, board)?,
+                None => break,
+            };
+            let exact = proven.and(margin).or_else(|| place.report(mv)?.bounds.exact().filter(|_| is_searched));
+            let step = past.play(board, *line.push_mut(mv));
+            (board, margin) = (step.board, exact.map(|margin| step.after(margin)));
+            in_turn &= step.moves_again;
+        }
+        Ok(line)
+    }
+
+    /// A move that keeps a board's exact margin. Within the turn, and while there is time, the choice among
+    /// equals is the earlier advice or else depends only on the board, so that later answers repeat it.
+    fn keeping(&self, place: &Place, margin: i32) -> Option<Move> {
+        let keeps = |mv: Move, patience: Option<Duration>| {
+            let (step, bounds) = (place.board.play(mv), place.report(mv).map(|report| report.bounds));
+            let by_tree = bounds.filter(|bounds| bounds.lower >= margin || bounds.upper < margin);
+            let by_table = || Some(step.before(self.table?.probe(step.board)?));
+            let known = by_tree.map(|bounds| bounds.lower).or_else(by_table);
+            known.map(|known| known >= margin).or_else(|| {
+                let (job, clock) = self.solver?;
+                job.reaches(place.board, mv, margin, &|| patience.is_none_or(|more| clock.and(more).is_up()))
+            })
+        };
+        let moves = || place.advised.into_iter().chain(by_precedence(place.board));
+        [place.in_turn.then_some(Duration::ZERO), Some(GRACE)]
+            .into_iter()
+            .find_map(|patience| moves().find(|&mv| keeps(mv, patience) == Some(true)))
+    }
+}
+
+impl Place {
+    fn report(&self, mv: Move) -> Option<&MoveReport> {
+        self.reports.iter().find(|report| report.mv == mv)
+    }
+
+    /// The board's margin, if the tree has proven it.
+    fn margin(&self) -> Option<i32> {
+        let lower = self.choice?.bounds.lower;
+        self.reports.iter().all(|report| report.bounds.upper <= lower).then_some(lower)
+    }
+
+    /// The tree's choice, unless earlier advice is about as good. Past the turn, it must have been searched.
+    fn expected(&self) -> Option<Move> {
+        let Some(choice) = self.choice else { return self.advised };
+        let stands = |advised: &&MoveReport| {
+            let is_beaten = advised.bounds.upper <= choice.bounds.lower && advised.bounds.lower < choice.bounds.lower;
+            !is_beaten && advised.margin.map(|margin| margin + CLEARLY_BETTER) >= choice.margin
+        };
+        let advised = self.advised.and_then(|mv| self.report(mv)).filter(stands);
+        let is_searched = self.reports.iter().any(|report| report.visits > 0);
+        (self.in_turn || is_searched).then_some(advised.unwrap_or(&choice).mv)
+    }
+}
+
+fn likeliest(evaluator: &mut dyn Evaluator, board: Board) -> Result<Move, SearchError> {
+    let mut evaluation = [Evaluation::default()];
+    evaluator.evaluate(&[board], &mut evaluation).map_err(SearchError::Evaluator)?;
+    let prior = |mv: &Move| evaluation[0].priors[mv.index()];
+    board.moves().min_by(|a, b| prior(b).total_cmp(&prior(a))).ok_or(SearchError::Unusable(board))
+}

@@ -1,0 +1,49 @@
+//! What a board is worth, given what its moves are worth.
+
+use mancala_engine::PITS;
+
+use crate::{Params, node::Node};
+
+impl Node {
+    /// The evaluator's margin, as far as the proofs allow it.
+    #[inline]
+    pub fn own_value(&self) -> f32 {
+        let (lower, upper) = self.bounds();
+        self.evaluation.max(lower as f32).min(upper as f32)
+    }
+
+    /// The mean of the moves' values and of the evaluator's own, weighted by visits and leaning to the best.
+    ///
+    /// With visits alone as weights this is the mean of all simulations, in the recursive form of KataGo's
+    /// `GraphSearch.md`. That mean is dragged down by every poor move that was explored, and so a search that
+    /// uses it cannot afford to explore. A beaten move counts for nothing, and the exact one that beats it
+    /// counts as if it had had every visit.
+    #[inline]
+    pub fn value(&self, params: &Params) -> f32 {
+        let (own, lower, all_visits) = (self.own_value(), self.bounds().0, self.total_visits() + 1);
+        let (mut weights, mut values) = ([1.0; PITS + 1], [own; PITS + 1]);
+        let mut best = own;
+        for pit in 0..PITS {
+            let is_sure = i32::from(self.lowers[pit]) == lower;
+            let visits = if self.is_open(pit) { self.visits[pit] } else { all_visits * i32::from(is_sure) };
+            (weights[pit], values[pit]) = (visits as f32, if visits > 0 { self.values[pit] } else { own });
+            best = if values[pit] > best { values[pit] } else { best };
+        }
+        let (mut sum, mut total, coldness) = (0.0, 0.0, params.backup_temperature.recip());
+        for (weight, value) in weights.into_iter().zip(values) {
+            let weight = weight * decay((best - value) * coldness);
+            sum += weight * value;
+            total += weight;
+        }
+        sum / total
+    }
+}
+
+/// Close to e^-x for x from 0, at the cost of three products.
+#[inline]
+fn decay(x: f32) -> f32 {
+    let root = 1.0 - x / 8.0;
+    let root = if root > 0.0 { root } else { 0.0 };
+    let fourth = (root * root) * (root * root);
+    fourth * fourth
+}

@@ -1,0 +1,130 @@
+//! Which move a descent takes: PUCT (Silver et al. 2017), with more exploration at the root.
+
+use mancala_engine::{Move, PITS};
+use wide::{bytemuck::cast, f32x4, i32x4};
+
+use crate::{Focus, Params, evaluator::Checked, node::Node};
+
+/// The visits around which the weight of exploration begins to grow.
+const GROWTH_VISITS: f32 = 100.0;
+/// The most of the root's visits that one move gets while it has a rival. A decision needs the rival's
+/// margin as much as the leader's.
+const LEADER_SHARE: f32 = 0.6;
+/// The visits that the leader may have beyond that share, so that a short search can still go deep.
+const LEADER_ALLOWANCE: f32 = 20.0;
+/// Under [`Focus::EveryMove`], this share of the root's visits is split evenly.
+const EVEN_SHARE: f32 = 0.6;
+
+impl Node {
+    /// The weight of a prior. It grows with the logarithm of the visits, as in Silver et al. 2018, but from
+    /// far fewer of them.
+    #[inline]
+    pub fn exploration(&self, params: &Params) -> f32 {
+        let visits = self.total_visits() as f32;
+        let growth = 1.0 + params.exploration_growth * (1.0 + visits / GROWTH_VISITS).ln();
+        params.exploration * growth * (visits + 1.0).sqrt()
+    }
+
+    /// The PUCT score of a move, which [`Node::highest_score`] reckons for all at once.
+    #[cfg(test)]
+    fn score(&self, pit: usize, exploration: f32, params: &Params) -> f32 {
+        let prior = f32::from(self.priors[pit]) / Checked::ONE + params.prior_floor;
+        self.values[pit] + exploration * prior / (1 + self.visits[pit]) as f32
+    }
+
+    /// Of the moves that have a bit in `moves`, the one with the highest score, or the lowest pit on a tie.
+    #[inline]
+    pub fn highest_score(&self, moves: u8, exploration: f32, params: &Params) -> usize {
+        // The offset makes every score positive, and positive floats order as their bits do. With the pit
+        // in the lowest bits, one maximum picks the move without a branch.
+        let keys = |first: usize| {
+            let four =
+                |lane: &dyn Fn(usize) -> i32| i32x4::from_array(std::array::from_fn(|at| lane(first + at)));
+            let priors =
+                four(&|pit| self.priors[pit].into()).round_float() * Checked::ONE.recip() + params.prior_floor;
+            let visits = (four(&|pit| self.visits[pit]) + 1_i32).round_float();
+            let values = f32x4::from_array(std::array::from_fn(|at| self.values[first + at]));
+            let bits: i32x4 = cast(values + 128.0 + priors / visits * exploration);
+            let is_wanted = (i32x4::splat(moves.into()) & four(&|pit| 1 << pit)).simd_gt(i32x4::ZERO);
+            cast::<_, f32x4>((bits & i32x4::splat(!7) | four(&|pit| 7 - pit as i32)) & is_wanted)
+        };
+        let [a, b, c, d] = keys(0).fast_max(keys(2)).to_array().map(f32::to_bits);
+        7 - (a.max(b).max(c.max(d)) & 7) as usize
+    }
+
+    /// Sets `selected`. Doing this whenever a node changes, not when a descent arrives, lets the levels of a
+    /// backup overlap in the processor, and leaves a descent little but pointers to follow.
+    #[inline]
+    pub fn select(&mut self, params: &Params) {
+        self.selected = self.highest_score(self.open, self.exploration(params), params) as u8;
+    }
+
+    /// A bit for each move of a root that there is more to learn about.
+    #[inline]
+    pub fn candidates(&self, focus: Focus) -> u8 {
+        match focus {
+            Focus::BestMove => self.open,
+            Focus::EveryMove => (0..PITS).fold(0, |moves, pit| moves | u8::from(!self.is_exact(pit)) << pit),
+        }
+    }
+
+    /// The likeliest move that has no visit yet and is a candidate or exact. The root tries these first, so
+    /// that no prior hides a move and every move has a value to report.
+    #[inline]
+    pub fn untried(&self, focus: Focus) -> Option<usize> {
+        if self.visits.iter().zip(self.priors).all(|(&visits, prior)| visits > 0 || prior == 0) {
+            return None;
+        }
+        let candidates = self.candidates(focus);
+        let waits = |&pit: &usize| self.visits[pit] == 0 && (candidates >> pit & 1 == 1 || self.is_exact(pit));
+        self.board.moves().map(Move::index).filter(waits).min_by_key(|&pit| !self.priors[pit])
+    }
+
+    /// The move to take at a root that is not settled.
+    #[inline]
+    pub fn root_move(&self, params: &Params, focus: Focus) -> usize {
+        if let Some(pit) = self.untried(focus) {
+            return pit;
+        }
+        let candidates = self.candidates(focus);
+        let pits = || (0..PITS).filter(|pit| candidates >> pit & 1 == 1);
+        if focus == Focus::EveryMove {
+            let mean = pits().map(|pit| self.visits[pit]).sum::<i32>() as f32 / candidates.count_ones() as f32;
+            let neglected = pits().min_by_key(|&pit| self.visits[pit]);
+            if let Some(pit) = neglected.filter(|&pit| (self.visits[pit] as f32) < EVEN_SHARE * mean) {
+                return pit;
+            }
+        }
+        let exploration = params.root_exploration * self.exploration(params);
+        let moves = if self.open == 0 { candidates } else { self.open };
+        let leader = self.highest_score(moves, exploration, params);
+        let most = LEADER_SHARE * self.total_visits() as f32 + LEADER_ALLOWANCE;
+        match moves & !(1 << leader) {
+            rivals @ 1.. if self.visits[leader] as f32 > most => self.highest_score(rivals, exploration, params),
+            _ => leader,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use mancala_engine::Board;
+    use rand::{RngExt, SeedableRng, rngs::SmallRng};
+
+    use super::*;
+
+    #[test]
+    fn the_vector_form_picks_the_highest_plain_score() {
+        let (mut rng, params) = (SmallRng::seed_from_u64(1), Params::default());
+        for _ in 0..2000 {
+            let evaluation = Checked { priors: rng.random(), margin: 0.0 };
+            let mut node = Node::new(Board::random(48, &mut rng), &evaluation, &params, |_| None);
+            node.visits = std::array::from_fn(|_| rng.random_range(0..50));
+            node.values = std::array::from_fn(|_| rng.random_range(-9.0..9.0));
+            let (moves, exploration) = (rng.random_range(1..64), node.exploration(&params));
+            let score = |pit| node.score(pit, exploration, &params);
+            let highest = (0..PITS).filter(|pit| moves >> pit & 1 == 1).map(score).fold(f32::MIN, f32::max);
+            assert!((score(node.highest_score(moves, exploration, &params)) - highest).abs() < 1e-3);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! One board's solve, which several threads can work on in turns or at once while a search guides it.
+
+use std::sync::{
+    Mutex, MutexGuard, PoisonError,
+    atomic::{AtomicUsize, Ordering::Relaxed},
+};
+
+use mancala_engine::{Board, Move, PITS};
+
+use crate::{
+    Bounds, Goal, Solution,
+    root::Root,
+    search::target_after,
+    team::{Stop, Team},
+};
+
+#[doc(hidden)]
+pub struct Job<'a> {
+    team: &'a Team,
+    board: Board,
+    stop: Stop<'a>,
+    /// The root, and the move and target that it wants searched.
+    state: Mutex<(Root, Option<(Move, i32)>)>,
+    /// How often that question has changed. Work on an earlier one is dropped.
+    changes: AtomicUsize,
+}
+
+impl<'a> Job<'a> {
+    pub(crate) fn new(team: &'a Team, board: Board, goal: Goal, stop: Stop<'a>) -> Self {
+        let mut root = Root::new(team, board, goal);
+        let question = root.advance();
+        Self { team, board, stop, state: Mutex::new((root, question)), changes: AtomicUsize::new(0) }
+    }
+
+    /// The threads that its solver was given.
+    pub fn threads(&self) -> usize {
+        self.team.threads
+    }
+
+    /// What is proven so far.
+    pub fn solution(&self) -> Solution {
+        self.lock().0.solution.clone()
+    }
+
+    pub fn set_goal(&self, goal: Goal) {
+        self.change(|root| root.goal = goal);
+    }
+
+    /// Takes a search's expected margin and proven bounds for each move.
+    pub fn guide(&self, moves: &[Option<(f32, Bounds)>; PITS]) {
+        self.change(|root| root.guide(moves));
+    }
+
+    /// Searches on `threads` threads until the goal is reached, the job is stopped or `pause` returns true.
+    /// What a pause interrupts is soon found again in the transposition table.
+    pub fn work(&self, threads: usize, pause: Stop, progress: &mut dyn FnMut(&Solution)) {
+        while self.board.rules().is_solvable() && !(self.stop)() && !pause() {
+            let (changes, Some((mv, target))) = self.question() else { return };
+            let is_stale = || self.changes.load(Relaxed) != changes;
+            let (step, mut nodes) = (self.board.play(mv), 0);
+            let signals = (self.stop, &(|| pause() || is_stale()) as Stop);
+            let found = self.team.settle(step.board, target_after(step, target), threads, signals, &mut nodes);
+            self.change(|root| {
+                root.solution.nodes += nodes;
+                found.inspect(|&found| root.narrow(mv, target, step.before(found)));
+            });
+            match found {
+                Some(_) => progress(&self.solution()),
+                None if is_stale() => {}
+                None => return,
+            }
+        }
+    }
+
+    /// Whether a move of any board of these rules reaches a margin; `None` if `stop` came first. What is
+    /// already proven is found even then.
+    pub fn reaches(&self, board: Board, mv: Move, margin: i32, stop: Stop) -> Option<bool> {
+        let step = board.play(mv);
+        let known = step.board.final_margin().or_else(|| self.team.table.as_ref()?.probe(step.board));
+        let target = target_after(step, margin);
+        let search = || self.team.settle(step.board, target, 1, (self.stop, stop), &mut 0);
+        known.or_else(search).map(|found| step.before(found) >= margin)
+    }
+
+    fn question(&self) -> (usize, Option<(Move, i32)>) {
+        let state = self.lock();
+        (self.changes.load(Relaxed), state.1)
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Root)) {
+        let (root, question) = &mut *self.lock();
+        change(root);
+        let next = root.advance();
+        if std::mem::replace(question, next) != next {
+            self.changes.fetch_add(1, Relaxed);
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, (Root, Option<(Move, i32)>)> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
