@@ -45,8 +45,8 @@ fn describe(analysis: &Analysis) -> String {
                 "-".into(),
                 |margin| if proven { format!("{margin:+.0}") } else { format!("{margin:+.1}") },
             );
-        let [win, draw, loss, prior] = [win, draw, loss, Some(prior)]
-            .map(|share| share.map_or("-".into(), |share| format!("{:.0}%", 100.0 * share)));
+        let [win, draw, loss] = [win, draw, loss].map(|chance| chance.map_or("-".into(), percent));
+        let prior = format!("{:.0}%", 100.0 * prior);
         let mark = if proven { "  proven" } else { "" };
         let _ = writeln!(
             text,
@@ -63,4 +63,13 @@ fn describe(analysis: &Analysis) -> String {
         "\nbest move: {best}{proof}{then}\nmain line: {}\n{simulations} simulations, {nodes} nodes\n",
         line.join(" ")
     )
+}
+
+/// Only a proof shows as 0% or 100%.
+fn percent(chance: f32) -> String {
+    match chance {
+        _ if chance > 0.0 && chance < 0.01 => "<1%".into(),
+        _ if chance > 0.99 && chance < 1.0 => ">99%".into(),
+        _ => format!("{:.0}%", 100.0 * chance),
+    }
 }

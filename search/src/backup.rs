@@ -17,17 +17,18 @@ impl Node {
     /// With visits alone as weights this is the mean of all simulations, in the recursive form of KataGo's
     /// `GraphSearch.md`. That mean is dragged down by every poor move that was explored, and so a search that
     /// uses it cannot afford to explore. A beaten move counts for nothing, and the exact one that beats it
-    /// counts as if it had had every visit.
+    /// counts as if it had had every visit. The evaluator's value stands for the untried moves, so only while
+    /// there are some can it be the best.
     #[inline]
     pub fn value(&self, params: &Params) -> f32 {
         let (own, lower, all_visits) = (self.own_value(), self.bounds().0, self.total_visits() + 1);
         let (mut weights, mut values) = ([1.0; PITS + 1], [own; PITS + 1]);
-        let mut best = own;
+        let mut best = f32::MIN;
         for pit in 0..PITS {
-            let is_sure = i32::from(self.lowers[pit]) == lower;
-            let visits = if self.is_open(pit) { self.visits[pit] } else { all_visits * i32::from(is_sure) };
+            let (is_open, is_sure) = (self.is_open(pit), i32::from(self.lowers[pit]) == lower);
+            let visits = if is_open { self.visits[pit] } else { all_visits * i32::from(is_sure) };
             (weights[pit], values[pit]) = (visits as f32, if visits > 0 { self.values[pit] } else { own });
-            best = if values[pit] > best { values[pit] } else { best };
+            best = if (is_open || is_sure) && values[pit] > best { values[pit] } else { best };
         }
         let (mut sum, mut total, coldness) = (0.0, 0.0, params.backup_temperature.recip());
         for (weight, value) in weights.into_iter().zip(values) {
@@ -39,11 +40,10 @@ impl Node {
     }
 }
 
-/// Close to e^-x for x from 0, at the cost of three products.
+/// Close to e^-x for x from 0, at the cost of three products. Below 0 it is 1.
 #[inline]
 fn decay(x: f32) -> f32 {
-    let root = 1.0 - x / 8.0;
-    let root = if root > 0.0 { root } else { 0.0 };
+    let root = (1.0 - x / 8.0).clamp(0.0, 1.0);
     let fourth = (root * root) * (root * root);
     fourth * fourth
 }

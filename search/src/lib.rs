@@ -29,7 +29,6 @@ mod report;
 mod search;
 mod selection;
 mod settings;
-mod surprise;
 mod tree;
 
 pub use evaluator::{Evaluation, Evaluator, EvaluatorError, Recorder, RowCount, SearchError};

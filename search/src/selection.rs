@@ -7,10 +7,7 @@ use crate::{Focus, Params, evaluator::Checked, node::Node};
 
 /// The visits around which the weight of exploration begins to grow.
 const GROWTH_VISITS: f32 = 100.0;
-/// The most of the root's visits that one move gets while it has a rival. A decision needs the rival's
-/// margin as much as the leader's.
-const LEADER_SHARE: f32 = 0.6;
-/// The visits that the leader may have beyond that share, so that a short search can still go deep.
+/// The visits that the leader may have beyond its share, so that a short search can still go deep.
 const LEADER_ALLOWANCE: f32 = 20.0;
 /// Under [`Focus::EveryMove`], this share of the root's visits is split evenly.
 const EVEN_SHARE: f32 = 0.6;
@@ -98,7 +95,7 @@ impl Node {
         let exploration = params.root_exploration * self.exploration(params);
         let moves = if self.open == 0 { candidates } else { self.open };
         let leader = self.highest_score(moves, exploration, params);
-        let most = LEADER_SHARE * self.total_visits() as f32 + LEADER_ALLOWANCE;
+        let most = params.leader_share * self.total_visits() as f32 + LEADER_ALLOWANCE;
         match moves & !(1 << leader) {
             rivals @ 1.. if self.visits[leader] as f32 > most => self.highest_score(rivals, exploration, params),
             _ => leader,

@@ -2,6 +2,7 @@
 
 use std::{fmt, str::FromStr, sync::Arc, time::Duration};
 
+use mancala_engine::Rules;
 use mancala_solver::Table;
 use serde::Serialize;
 
@@ -21,6 +22,9 @@ pub struct Params {
     pub exploration_growth: f32,
     /// The root's weight, as a multiple of any other node's.
     pub root_exploration: f32,
+    /// The most of the root's visits that one move gets while it has a rival. A decision needs the rival's
+    /// margin as much as the leader's.
+    pub leader_share: f32,
     /// Added to each prior, so that no move is hidden by a network that is sure and wrong.
     pub prior_floor: f32,
     /// A move that looks this much worse than the best counts about 1/e as much in its position's value. At
@@ -28,9 +32,9 @@ pub struct Params {
     pub backup_temperature: f32,
     /// How much worse than its position a move is taken to be until it has been tried.
     pub first_play_reduction: f32,
-    /// Whether `exploration`, `backup_temperature` and `first_play_reduction` follow the evaluator's noise.
-    /// They are then for one whose margins change by two seeds, on average, from a board to the next.
-    pub scales_by_surprise: bool,
+    /// Under rules [with relays](Rules::has_relays), which a network cannot foresee, this multiplies
+    /// `exploration`, `root_exploration`, `prior_floor`, `first_play_reduction` and the rivals' share.
+    pub relay_widening: f32,
     /// How much worse than its move's value a pending visit counts under [`Batching::VirtualLoss`].
     pub virtual_loss: f32,
     /// Throw-away descents for each place in a batch under [`Batching::Exact`].
@@ -47,13 +51,14 @@ pub struct Params {
 impl Default for Params {
     fn default() -> Self {
         Self {
-            exploration: 3.0,
+            exploration: 2.0,
             exploration_growth: 2.0,
-            root_exploration: 3.0,
-            prior_floor: 0.2,
-            backup_temperature: 5.0,
-            first_play_reduction: 3.0,
-            scales_by_surprise: true,
+            root_exploration: 1.5,
+            leader_share: 0.8,
+            prior_floor: 0.1,
+            backup_temperature: 4.5,
+            first_play_reduction: 2.0,
+            relay_widening: 2.0,
             virtual_loss: 8.0,
             descents_per_guess: 4,
             most_descents: 256,
@@ -64,6 +69,18 @@ impl Default for Params {
 }
 
 impl Params {
+    #[inline]
+    pub(crate) fn under(mut self, rules: Rules) -> Self {
+        if rules.has_relays() {
+            self.exploration *= self.relay_widening;
+            self.root_exploration *= self.relay_widening;
+            self.prior_floor *= self.relay_widening;
+            self.first_play_reduction *= self.relay_widening;
+            self.leader_share = 1.0 - (1.0 - self.leader_share) * self.relay_widening;
+        }
+        self
+    }
+
     pub(crate) fn trial_descents(&self, width: usize) -> usize {
         self.descents_per_guess.saturating_mul(width).min(self.most_descents)
     }

@@ -10,7 +10,6 @@ use crate::{
     arena::Arena,
     evaluator::Checked,
     node::{Node, NodeId},
-    surprise::Surprise,
 };
 
 /// A move of a node.
@@ -39,7 +38,6 @@ pub struct Tree {
     pub(crate) path: Vec<Edge>,
     pub(crate) params: Params,
     pub(crate) focus: Focus,
-    pub(crate) surprise: Surprise,
     table: Option<Arc<Table>>,
     gathered: Option<Board>,
 }
@@ -54,7 +52,6 @@ impl Tree {
             path: Vec::new(),
             params,
             focus: Focus::default(),
-            surprise: Surprise::default(),
             table,
             gathered: None,
         }
@@ -79,7 +76,6 @@ impl Tree {
     /// Starts again from another board with no past, keeping the allocations.
     pub fn reset(&mut self, board: Board) {
         self.arena.nodes.clear();
-        self.surprise = Surprise::default();
         (self.board, self.past, self.gathered) = (board, Past::default(), None);
     }
 
@@ -146,8 +142,8 @@ impl Tree {
     }
 
     #[inline]
-    fn scaled_params(&self) -> Params {
-        self.surprise.scale(self.params)
+    fn own_params(&self) -> Params {
+        self.params.under(self.board.rules())
     }
 
     /// The margin to come, if the game is over or the table has the board.
@@ -169,7 +165,7 @@ impl Tree {
     pub(crate) fn descend(&mut self) -> Leaf {
         self.path.clear();
         let Some(mut node) = self.arena.nodes.first() else { return Leaf::New(self.board) };
-        let params = self.scaled_params();
+        let params = self.own_params();
         let (mut id, mut pit) = (0, node.root_move(&params, self.focus));
         if node.is_exact(pit) {
             self.path.push(Edge { node: id, pit: pit as u8 });
@@ -201,20 +197,16 @@ impl Tree {
         // No node is shared between lines, so a repetition is a proof like any other end of the game.
         let line =
             || std::iter::once(board).chain(self.path.iter().rev().map(|edge| self.arena[edge.node].board));
-        let node = Node::new(board, evaluation, &self.scaled_params(), |next| {
+        let node = Node::new(board, evaluation, &self.own_params(), |next| {
             self.known_margin(self.past.judge(next, line()))
         });
         let (lower, upper) = node.bounds();
-        let (id, value) = (self.arena.push(node), evaluation.margin.clamp(lower as f32, upper as f32));
+        let id = self.arena.push(node);
         if let Some(&Edge { node, pit }) = self.path.last() {
-            let (parent, pit) = (self.arena.change(node), usize::from(pit));
-            parent.children[pit] = id;
-            if parent.total_visits() == 0 {
-                self.surprise.record(parent.step(pit).before(value) - parent.own_value());
-            }
+            self.arena.change(node).children[usize::from(pit)] = id;
         }
         self.back_up_bounds(lower, upper);
-        self.back_up_value(value);
+        self.back_up_value(node.own_value());
     }
 
     /// Backs up the proven move at the end of `path`, whose bounds replace any value that it is given.
@@ -226,7 +218,7 @@ impl Tree {
     /// Takes the margin of the board at the end of `path`, and values each board above it anew.
     #[inline]
     fn back_up_value(&mut self, mut value: f32) {
-        let params = self.scaled_params();
+        let params = self.own_params();
         for edge in self.path.iter().rev() {
             let (node, pit) = (self.arena.change(edge.node), usize::from(edge.pit));
             node.record(pit, node.step(pit).before(value));
@@ -250,7 +242,7 @@ impl Tree {
     /// A pass of its own, since reading a vector just after writing one of its lanes stalls the processor.
     #[inline]
     fn select_along_path(&mut self) {
-        let params = self.scaled_params();
+        let params = self.own_params();
         for edge in self.path.iter().skip(1) {
             self.arena.nodes[edge.node as usize].select(&params);
         }

@@ -46,19 +46,12 @@ def test_pasted_text_is_checked_and_then_analysed_to_a_proof(visit):
     expect(user.moves).to_have_text([first])
 
 
-def test_a_move_that_the_search_never_tried_still_gets_its_margin(visit):
-    def forget_the_margins(route):
-        answer = route.fetch().json()
-        if answer["position"] == ENDING:
-            answer["moves"] = [{**move, "margin": None, "win": None, "proven": False} for move in answer["moves"]]
-        route.fulfill(json=answer)
-
-    user = visit(f"#from={ENDING.replace(' ', '_')}&moves=&side=both&mode=play")
-    user.page.route("**/api/analyse", forget_the_margins)
-    user.click("Analyse")
-    for pit in (1, 6):
-        expect(user.pit("South", pit)).to_have_accessible_name(re.compile(r"proven margin \+6, 100% chance"))
-    expect(user.page.locator("#advice")).to_have_attribute("aria-busy", "false")
+def test_every_pit_is_judged_and_only_a_proof_is_certain(visit):
+    user = visit("#from=6,6,6,6,6,6/0/6,6,6,6,6,6/0_s&moves=&side=both&mode=analyse")
+    for pit in range(1, 7):
+        expect(user.pit("South", pit)).to_have_accessible_name(
+            re.compile(r"expected margin \S+, (<1|>99|[1-9]\d?)% chance")
+        )
 
 
 def test_a_review_shows_a_mistake_and_trying_the_better_move_keeps_the_game(visit):

@@ -9,7 +9,7 @@ import { Search } from "./search.js";
 import { announce } from "./status.js";
 import { forecast, inTurn, percent, signed } from "./words.js";
 
-/** @typedef {{analysis: Analysis, line: Step[], turn: number[]}} Answer */
+/** @typedef {{analysis: Analysis, line: Step[]}} Answer */
 
 const GLANCE_SECONDS = 0.2;
 const ADVICE_SECONDS = 1;
@@ -23,37 +23,8 @@ const ANALYSIS_SECONDS = 2;
  */
 async function think(game, seconds, signal) {
   const analysis = await api.analyse(game, seconds, signal);
-  /** @param {number[]} moves */
-  const after = (moves) => ({ ...game, moves: [...game.moves, ...moves] });
-  for (let moves = analysis.pv; ;) {
-    const line = (await api.replay(after(moves), signal)).steps.slice(game.moves.length);
-    const end = line.findIndex((step) => !step.moves_again);
-    // A main line can stop in the middle of a turn, and advice must not.
-    const rest = end < 0 ? (await api.analyse(after(moves), GLANCE_SECONDS, signal)).best : null;
-    if (rest === null) return { analysis, line, turn: end < 0 ? moves : moves.slice(0, end + 1) };
-    moves = [...moves, rest];
-  }
-}
-
-/**
- * A proof can end the search before it has tried a move, which is then judged by the position after it.
- * @param {Required<Pick<GameRequest, "moves">> & GameRequest} game
- * @param {MoveAnalysis} untried
- * @param {AbortSignal} signal
- * @returns {Promise<MoveAnalysis>}
- */
-async function lookBeyond(game, untried, signal) {
-  const next = { ...game, moves: [...game.moves, untried.move] };
-  const [before, after] = (await api.replay(next, signal)).positions.slice(-2);
-  if (after.final_score) {
-    const margin = (after.final_score[0] - after.final_score[1]) * (before.mover === "south" ? 1 : -1);
-    return { ...untried, margin, win: Number(margin > 0), proven: true };
-  }
-  const analysis = await api.analyse(next, GLANCE_SECONDS, signal);
-  const best = analysis.moves.find(({ move }) => move === analysis.best);
-  if (!best || best.margin === null) return untried;
-  const [margin, win] = after.mover === before.mover ? [best.margin, best.win] : [0 - best.margin, best.loss];
-  return { ...untried, margin, win, proven: best.proven && analysis.best_proven };
+  const { steps } = await api.replay({ ...game, moves: [...game.moves, ...analysis.pv] }, signal);
+  return { analysis, line: steps.slice(game.moves.length) };
 }
 
 /**
@@ -93,7 +64,7 @@ export class Advice {
       this.#hinted = this.#question;
       session.redraw();
     });
-    onClick("play-turn", () => this.#answer && session.play(this.#answer.turn));
+    onClick("play-turn", () => this.#answer && session.play(this.#answer.analysis.turn));
     onClick("think-longer", () => {
       this.#search.restart((signal) => this.#think([session.info.limits.seconds], signal));
       session.redraw();
@@ -104,7 +75,8 @@ export class Advice {
   /** @returns {Note[]} */
   get notes() {
     if (!this.#answer) return [];
-    const { analysis, turn } = this.#answer;
+    const { analysis } = this.#answer;
+    const { turn } = analysis;
     if (this.#session.state.mode === "analyse") {
       return analysis.moves.flatMap((judged) => noteOn(judged, judged.move === analysis.best));
     }
@@ -131,16 +103,11 @@ export class Advice {
    * @param {AbortSignal} signal
    */
   async *#think(budgets, signal) {
-    const { request, info, state } = this.#session;
-    const showsEveryPit = state.mode === "analyse";
+    const { request, info } = this.#session;
     for (const seconds of budgets) {
       const answer = await think(request, Math.min(seconds, info.limits.seconds), signal);
-      const { moves } = answer.analysis;
-      for (const [index, judged] of moves.entries()) {
-        if (showsEveryPit && judged.margin === null) moves[index] = await lookBeyond(request, judged, signal);
-      }
       yield answer;
-      if (moves.every(({ proven }) => proven)) return;
+      if (answer.analysis.moves.every(({ proven }) => proven)) return;
     }
   }
 
@@ -155,7 +122,7 @@ export class Advice {
     const best = answer?.analysis.moves.find(({ move }) => move === answer.analysis.best);
     const isExact = Boolean(best?.proven && answer?.analysis.best_proven);
     const outlook = best && best.margin !== null ? forecast(session.position.mover, best.margin, isExact) : "";
-    const advice = answer ? `Play ${inTurn(answer.turn)}.` : "";
+    const advice = answer ? `Play ${inTurn(answer.analysis.turn)}.` : "";
     element("advice").hidden = !this.#isWanted;
     element("advice").setAttribute("aria-busy", String(running));
     write(element("advice-turn"), advice || (running || session.sowing ? "Thinking…" : "No answer."));
@@ -168,7 +135,7 @@ export class Advice {
       this.#isWanted && !running && !answer?.analysis.moves.every(({ proven }) => proven),
     );
     if (answer === this.#drawn) return;
-    if (answer && String(answer.turn) !== String(this.#drawn?.turn)) announce(`${advice} ${outlook}`);
+    if (answer && String(answer.analysis.turn) !== String(this.#drawn?.analysis.turn)) announce(`${advice} ${outlook}`);
     this.#drawn = answer;
     const line = answer?.line ?? [];
     const moves = line.map(({ move }) => move);

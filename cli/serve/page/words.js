@@ -12,7 +12,12 @@ export const opposite = (side) => (side === "south" ? "north" : "south");
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** @param {number} chance */
-export const percent = (chance) => `${Math.round(100 * chance)}%`;
+export function percent(chance) {
+  // Only a proof shows as 0% or 100%.
+  if (chance > 0 && chance < 0.01) return "<1%";
+  if (chance > 0.99 && chance < 1) return ">99%";
+  return `${Math.round(100 * chance)}%`;
+}
 
 /** @param {number[]} moves */
 export const inTurn = (moves) => moves.join(", then ");

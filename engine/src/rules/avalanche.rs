@@ -11,6 +11,7 @@ pub const DESCRIPTION: Description = Description {
     title: "Avalanche",
     landing: "If it falls in a pit that has seeds, on either side, you take them all up and sow on from there. \
               Your turn ends when a last seed falls in an empty pit. There are no captures.",
+    has_relays: true,
     ..KALAH
 };
 

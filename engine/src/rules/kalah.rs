@@ -15,6 +15,7 @@ pub const DESCRIPTION: Description = Description {
            Sow into your own store, and skip your opponent's. If the last seed falls in your store, you move again.",
     ending: "The game ends when either row is empty. The other player then stores the seeds left in their row.",
     circuit: Circuit::WithStore,
+    has_relays: false,
     ends_on_majority: false,
     ends_on_repetition: false,
 };

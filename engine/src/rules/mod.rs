@@ -39,6 +39,7 @@ struct Description {
     landing: &'static str,
     ending: &'static str,
     circuit: Circuit,
+    has_relays: bool,
     ends_on_majority: bool,
     ends_on_repetition: bool,
 }
@@ -58,6 +59,12 @@ impl Rules {
         let aim =
             "You own the six pits on your side and the store at their end. Whoever gathers more seeds wins.";
         vec![aim, turn, landing, ending]
+    }
+
+    /// Whether a last seed can take up a pit and sow on, so that one move may change the whole board.
+    #[inline]
+    pub fn has_relays(self) -> bool {
+        self.description().has_relays
     }
 
     /// Whether a store with more than half of the seeds ends the game. Boards then carry the stores' lead.

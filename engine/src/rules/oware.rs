@@ -19,6 +19,7 @@ pub const DESCRIPTION: Description = Description {
     ending: "The game ends when a store has more than half of the seeds, the player to move has no move, or a \
              position comes for the second time. Each player then stores the seeds left in their row.",
     circuit: Circuit::OtherPits,
+    has_relays: false,
     ends_on_majority: true,
     ends_on_repetition: true,
 };

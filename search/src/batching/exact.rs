@@ -37,7 +37,7 @@ impl Round<'_> {
     fn guess(&mut self, width: usize, simulations_left: usize) {
         let params = self.tree.params;
         let fills = width >= params.filled_width;
-        let real = (self.tree.path.clone(), self.tree.surprise);
+        let real_path = self.tree.path.clone();
         self.tree.arena.begin_trial();
         for _ in 0..params.trial_descents(width).min(simulations_left) {
             if self.leaves.len() >= width || self.tree.is_settled() {
@@ -63,7 +63,7 @@ impl Round<'_> {
             }
         }
         self.tree.arena.undo_trial();
-        (self.tree.path, self.tree.surprise) = real;
+        self.tree.path = real_path;
         if fills {
             self.fill(width.min(FILLERS_A_SIMULATION * simulations_left));
         }
