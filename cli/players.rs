@@ -229,7 +229,8 @@ impl Player for Searching<'_> {
             return any(&Vec::from_iter(self.1.level.choose(&mut self.0, game, rng)?), rng);
         }
         let analysis = if self.1.analyse { self.0.analyse_game(game) } else { self.0.decide(game) }?;
-        let margins = analysis.moves.iter().filter(|_| self.1.analyse).map(|judged| (judged.mv, judged.margin));
+        let margins =
+            analysis.moves.iter().filter(|_| self.1.analyse).map(|judged| (judged.mv, judged.margin));
         let chances = analysis.best_move().and_then(|best| Some([best.win?, best.draw?, best.loss?]));
         Ok(Choice { chances, margins: margins.collect(), ..any(&Vec::from_iter(analysis.best), rng)? })
     }

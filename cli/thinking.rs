@@ -75,7 +75,12 @@ impl Thinking {
     pub fn give_table(&self, analyst: &mut Analyst, table: Option<Arc<Table>>, threads: usize) -> Result<()> {
         if let Some(table) = table {
             let solver = |memory| {
-                exact::solver(Some(table.clone()), exact::usual_order(table.rules()), memory, split(threads).1)
+                exact::solver(
+                    Some(table.clone()),
+                    exact::usual_order(table.rules()),
+                    memory,
+                    split(threads).1,
+                )
             };
             let solver = self.solver_memory().map(solver).transpose()?;
             analyst.use_exact_values(table, solver);

@@ -23,14 +23,18 @@ impl Advice {
 
     /// Keeps the extra moves of a turn, in place of any earlier advice on its boards.
     pub(crate) fn remember(&self, mut board: Board, turn: &[Move]) {
-        let mut moves = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         for (place, &mv) in turn.iter().enumerate() {
-            let earlier = moves.iter().position(|advised| advised.0 == board).and_then(|at| moves.remove(at));
-            if place > 0 || earlier.is_some() {
-                moves.push_front((board, mv));
+            if place > 0 || self.on(board).is_some() {
+                self.insert(board, mv);
             }
             board = board.play(mv).board;
         }
+    }
+
+    pub(crate) fn insert(&self, board: Board, mv: Move) {
+        let mut moves = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        moves.retain(|advised| advised.0 != board);
+        moves.push_front((board, mv));
         moves.truncate(KEPT);
     }
 }

@@ -4,7 +4,10 @@ use mancala_engine::{Board, Move, Position};
 use mancala_search::{MoveReport, Stats, Tree};
 use serde::Serialize;
 
-use crate::{NetworkEvaluator, RuntimeError, chances::chances, encoding};
+use crate::{
+    NetworkEvaluator, RuntimeError,
+    chances::{Estimate, chances, spread},
+};
 
 /// The answer for one position. Margins are final score differences for the side to move.
 #[derive(Clone, Debug, Serialize)]
@@ -101,15 +104,12 @@ fn describe(
         .collect();
     let mut distributions = evaluator.distributions(&boards)?.into_iter();
     let describe = |report: &MoveReport| {
-        let step = board.play(report.mv);
         let proven = lead + report.bounds.lower..=lead + report.bounds.upper;
-        let result = |bin| lead + step.before(encoding::bin_margin(bin, step.board.seeds()));
-        let outcomes = match is_estimate(report).then(|| distributions.next()).flatten() {
-            Some(bins) => (0..).map(result).zip(bins).collect(),
-            None => vec![(*proven.start(), 1.0)],
-        };
+        let spread =
+            is_estimate(report).then(|| distributions.next()).flatten().map_or(0.0, |bins| spread(&bins));
         let margin = report.margin.map(|margin| margin + lead as f32);
-        let chances = margin.map(|margin| chances(&outcomes, (margin, report.visits), proven));
+        let chances =
+            margin.map(|margin| chances(board, &Estimate { margin, visits: report.visits, spread, proven }));
         let [win, draw, loss] = std::array::from_fn(|outcome| chances.map(|chances| chances[outcome]));
         let proven = margin.is_some() && !is_estimate(report);
         MoveAnalysis {

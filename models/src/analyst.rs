@@ -90,7 +90,8 @@ impl Analyst {
     pub fn new(network: &Network, device: &Device, settings: AnalystSettings) -> Result<Self, RuntimeError> {
         let width = if settings.search.batching == Batching::Sequential { 1 } else { settings.search.width };
         let rules = network.rules();
-        let mut network = NetworkEvaluator::new(network, device, width, settings.threads.min(teamwork::cores()))?;
+        let mut network =
+            NetworkEvaluator::new(network, device, width, settings.threads.min(teamwork::cores()))?;
         network.warm_up()?;
         let evaluator = Stoppable { network, rules, stop: Arc::default() };
         Ok(Self { evaluator, settings, search: None, searched_after: 0, advice: Advice::default() })
@@ -173,7 +174,9 @@ impl Analyst {
         });
         let (stop, mut stats) = (self.evaluator.stop.clone(), Stats::default());
         let line = match budget {
-            Budget::Time(time) => self.think(&mut search, Clock { started, time, stop: &stop }, focus, &mut stats),
+            Budget::Time(time) => {
+                self.think(&mut search, Clock { started, time, stop: &stop }, focus, &mut stats)
+            }
             budget => self.count(&mut search, budget, &mut stats),
         };
         let search = self.search.insert(search);
@@ -184,11 +187,17 @@ impl Analyst {
     }
 
     /// Spends a number of simulations, and returns the main line.
-    fn count(&mut self, search: &mut Search, budget: Budget, stats: &mut Stats) -> Result<Vec<Move>, SearchError> {
+    fn count(
+        &mut self,
+        search: &mut Search,
+        budget: Budget,
+        stats: &mut Stats,
+    ) -> Result<Vec<Move>, SearchError> {
         search.focus_on(Focus::BestMove);
         teamwork::run(search, &mut self.evaluator, budget, stats)?;
         let table = self.settings.search.table.as_deref();
-        Sources { table, solver: None, tree: search.tree(), advice: &self.advice }.main_line(&mut self.evaluator)
+        Sources { table, solver: None, tree: search.tree(), advice: &self.advice }
+            .main_line(&mut self.evaluator)
     }
 
     /// Spends a time, and returns the main line.

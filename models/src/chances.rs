@@ -1,62 +1,99 @@
-//! Reading the chances of a win, a draw and a loss from a distribution of margins.
+//! The chances of a win, a draw and a loss, from a search's margin and how far such margins prove to be off.
 
 use std::ops::RangeInclusive;
 
-/// No search narrows the distribution further, since it shares the network's blind spots.
-const NARROWEST: f32 = 0.2;
+use mancala_engine::{Board, Rules};
 
-/// The chances of a win, a draw and a loss.
+/// The least chance of an outcome that no proof rules out.
+const LEAST: f32 = 0.001;
+
+/// A final margin `d` seeds from the search's has odds of `(1 + (d / w)²)^-tail`, as in Student's t. Here `w` is
+/// `width` times a power of each of the network's spread, the move's visits, and the seeds in thirties.
 ///
-/// `outcomes` gives the network's chance for each final margin, in play with no search. A search knows the
-/// mean better and strays from it less, so the distribution is slid to that mean, narrowed by the fourth root
-/// of the visits, and cut to what is proven. All of a game's possible margins have one parity, so each
-/// stands for the stretch of two seeds around it.
-pub(crate) fn chances(
-    outcomes: &[(i32, f32)],
-    (mean, visits): (f32, u32),
-    proven: RangeInclusive<i32>,
-) -> [f32; 3] {
-    let total: f32 = outcomes.iter().map(|&(_, chance)| chance).sum();
-    let own_mean = outcomes.iter().map(|&(margin, chance)| margin as f32 * chance).sum::<f32>() / total;
-    let scale = (visits.max(1) as f32).sqrt().sqrt().recip().max(NARROWEST);
-    let at_least = |target: i32| {
-        let edge = own_mean + ((target - 1) as f32 - mean) / scale;
-        let beyond =
-            |&(margin, chance): &(i32, f32)| chance * ((margin as f32 + 1.0 - edge) / 2.0).clamp(0.0, 1.0);
-        match target {
-            _ if target <= *proven.start() => 1.0,
-            _ if target > *proven.end() => 0.0,
-            _ => outcomes.iter().map(beyond).sum::<f32>() / total,
-        }
+/// The constants are of maximum likelihood for the built-in networks, over their own games at 100 to 1,500
+/// simulations and every move of the full tuning boards at up to 20,000. `mancala bench chances` checks them.
+struct Fit {
+    width: f32,
+    spread: f32,
+    visits: f32,
+    seeds: f32,
+    tail: f32,
+}
+
+fn fit(rules: Rules) -> Fit {
+    match rules {
+        Rules::KalahEmptyCapture => Fit { width: 1.04, spread: 1.00, visits: -0.28, seeds: 0.55, tail: 1.77 },
+        Rules::Avalanche => Fit { width: 9.68, spread: 0.50, visits: -0.37, seeds: 1.08, tail: 2.22 },
+        Rules::Oware => Fit { width: 3.67, spread: 0.50, visits: -0.14, seeds: 0.32, tail: 2.18 },
+        _ => Fit { width: 1.75, spread: 0.61, visits: -0.17, seeds: 0.57, tail: 3.17 },
+    }
+}
+
+/// What is known of the final margin after a move.
+pub(crate) struct Estimate {
+    pub margin: f32,
+    pub visits: u32,
+    /// The standard deviation that the network gives it, in seeds.
+    pub spread: f32,
+    pub proven: RangeInclusive<i32>,
+}
+
+/// The chances of a win, a draw and a loss, for a move from this board. Only a proof makes one 0 or 1.
+pub(crate) fn chances(board: Board, estimate: &Estimate) -> [f32; 3] {
+    let fit = fit(board.rules());
+    let width = fit.width
+        * (estimate.spread + 0.05).powf(fit.spread)
+        * (estimate.visits.max(1) as f32).powf(fit.visits)
+        * (f32::from(board.seeds()) / 30.0).powf(fit.seeds);
+    let mut odds = [0.0_f64; 3];
+    // All of a game's possible margins have one parity.
+    for margin in estimate.proven.clone().step_by(2) {
+        let distance = f64::from((margin as f32 - estimate.margin) / width);
+        odds[(1 - margin.signum()) as usize] += (1.0 + distance * distance).powf(-f64::from(fit.tail));
+    }
+    let total: f64 = odds.iter().sum();
+    let raised = odds.map(|odds| if odds > 0.0 { LEAST + (odds / total) as f32 } else { 0.0 });
+    raised.map(|chance| chance / raised.iter().sum::<f32>())
+}
+
+/// The standard deviation in seeds of a network's distribution of margins, whose bins are two seeds apart.
+pub(crate) fn spread(bins: &[f32]) -> f32 {
+    let moment = |about: f32, power| {
+        (0_u8..)
+            .zip(bins)
+            .map(|(bin, chance)| chance * (2.0 * f32::from(bin) - about).powi(power))
+            .sum::<f32>()
     };
-    let parity = proven.start().rem_euclid(2);
-    let (win, no_loss) = (at_least(2 - parity), at_least(parity));
-    [win, no_loss - win, 1.0 - no_loss]
+    (moment(moment(0.0, 1) / moment(0.0, 0), 2) / moment(0.0, 0)).sqrt()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::chances;
+    use super::*;
 
-    const SPREAD: [(i32, f32); 3] = [(-2, 0.25), (0, 0.5), (2, 0.25)];
-
-    #[test]
-    fn the_distribution_slides_to_the_searchs_mean() {
-        assert_eq!(chances(&SPREAD, (0.0, 1), -10..=10), [0.25, 0.5, 0.25]);
-        assert_eq!(chances(&SPREAD, (1.0, 1), -10..=10), [0.5, 0.375, 0.125]);
-        assert_eq!(chances(&SPREAD, (-4.0, 1), -10..=10), [0.0, 0.0, 1.0]);
+    fn of(margin: f32, visits: u32, proven: RangeInclusive<i32>) -> [f32; 3] {
+        chances(Board::new([3; 12]).unwrap(), &Estimate { margin, visits, spread: 2.0, proven })
     }
 
     #[test]
-    fn visits_narrow_it() {
-        assert_eq!(chances(&SPREAD, (0.0, 16), -10..=10), [0.125, 0.75, 0.125]);
-        assert_eq!(chances(&SPREAD, (1.0, 16), -10..=10), [0.5, 0.5, 0.0]);
+    fn they_follow_the_margin_and_narrow_with_visits() {
+        let ([win, draw, loss], sure) = (of(0.0, 1, -10..=10), of(0.0, 10_000, -10..=10));
+        assert!((win - loss).abs() < 1e-6 && (win + draw + loss - 1.0).abs() < 1e-6);
+        assert!(draw < 0.7 && sure[1] > 0.95, "{draw} {sure:?}");
+        assert!(of(2.0, 1, -10..=10)[0] > 0.5 && of(-2.0, 1, -10..=10)[2] > 0.5);
     }
 
     #[test]
-    fn proofs_cut_it_and_odd_games_have_no_draws() {
-        assert_eq!(chances(&SPREAD, (0.0, 1), 0..=10), [0.25, 0.75, 0.0]);
-        assert_eq!(chances(&SPREAD, (2.0, 1), 2..=2), [1.0, 0.0, 0.0]);
-        assert_eq!(chances(&[(-1, 0.5), (1, 0.5)], (0.5, 1), -9..=9), [0.625, 0.0, 0.375]);
+    fn only_proofs_are_certain_and_odd_games_have_no_draws() {
+        assert!(of(30.0, u32::MAX, -2..=36).iter().all(|chance| (0.0009..0.9991).contains(chance)));
+        assert_eq!(of(0.0, 1, 0..=10)[2], 0.0);
+        assert_eq!(of(5.0, 1, 2..=10), [1.0, 0.0, 0.0]);
+        assert_eq!(of(0.0, 1, 0..=0), [0.0, 1.0, 0.0]);
+        assert_eq!(of(0.0, 1, -9..=9), [0.5, 0.0, 0.5]);
+    }
+
+    #[test]
+    fn the_spread_is_in_seeds() {
+        assert_eq!(spread(&[0.0, 0.5, 0.0, 0.5]), 2.0);
     }
 }

@@ -53,7 +53,8 @@ impl Sources<'_> {
                 None if in_turn => likeliest(evaluator, board)?,
                 None => break,
             };
-            let exact = proven.and(margin).or_else(|| place.report(mv)?.bounds.exact().filter(|_| is_searched));
+            let exact =
+                proven.and(margin).or_else(|| place.report(mv)?.bounds.exact().filter(|_| is_searched));
             let step = past.play(board, *line.push_mut(mv));
             (board, margin) = (step.board, exact.map(|margin| step.after(margin)));
             in_turn &= step.moves_again;
@@ -96,7 +97,8 @@ impl Place {
     fn expected(&self) -> Option<Move> {
         let Some(choice) = self.choice else { return self.advised };
         let stands = |advised: &&MoveReport| {
-            let is_beaten = advised.bounds.upper <= choice.bounds.lower && advised.bounds.lower < choice.bounds.lower;
+            let is_beaten =
+                advised.bounds.upper <= choice.bounds.lower && advised.bounds.lower < choice.bounds.lower;
             !is_beaten && advised.margin.map(|margin| margin + CLEARLY_BETTER) >= choice.margin
         };
         let advised = self.advised.and_then(|mv| self.report(mv)).filter(stands);
@@ -110,4 +112,43 @@ fn likeliest(evaluator: &mut dyn Evaluator, board: Board) -> Result<Move, Search
     evaluator.evaluate(&[board], &mut evaluation).map_err(SearchError::Evaluator)?;
     let prior = |mv: &Move| evaluation[0].priors[mv.index()];
     board.moves().min_by(|a, b| prior(b).total_cmp(&prior(a))).ok_or(SearchError::Unusable(board))
+}
+
+#[cfg(test)]
+mod tests {
+    use mancala_engine::{Position, Rules};
+    use mancala_search::{Budget, Focus, RowCount, Search, Settings};
+    use rand::{SeedableRng, rngs::SmallRng};
+
+    use super::*;
+
+    fn first_move(search: &Search, table: Option<&Table>, advised: Move) -> Move {
+        let (tree, advice) = (search.tree(), Advice::default());
+        advice.insert(tree.board(), advised);
+        Sources { table, solver: None, tree, advice: &advice }.main_line(&mut RowCount).unwrap()[0]
+    }
+
+    #[test]
+    fn advice_stands_unless_another_move_is_better() {
+        let (table, mut rng) = (Table::build(Rules::Kalah, 8), SmallRng::seed_from_u64(1));
+        let exact = (0..100).map(|_| (Board::random(8, &mut rng), Some(&table), 1e-3));
+        let estimated =
+            [4, 5, 6].map(|seeds| (Position::start(seeds).unwrap().board(), None, CLEARLY_BETTER));
+        let (mut kept, mut dropped) = (0, 0);
+        for (board, table, tolerance) in exact.chain(estimated) {
+            let mut search = Search::new(board, Settings::default());
+            search.focus_on(Focus::EveryMove);
+            search
+                .run(&mut RowCount, Budget::Simulations(if table.is_some() { 1 << 20 } else { 300 }))
+                .unwrap();
+            let best =
+                search.tree().moves().find(|report| Some(report.mv) == search.tree().best_move()).unwrap();
+            for other in search.tree().moves().filter(|report| report.mv != best.mv) {
+                let stands = other.margin.unwrap() + tolerance >= best.margin.unwrap();
+                assert_eq!(first_move(&search, table, other.mv) == other.mv, stands, "{board:?}");
+                *(if stands { &mut kept } else { &mut dropped }) += 1;
+            }
+        }
+        assert!(kept > 10 && dropped > 10, "{kept} {dropped}");
+    }
 }

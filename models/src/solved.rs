@@ -135,7 +135,9 @@ mod tests {
             let [tuning, held_out, full_tuning, full_held_out] =
                 Solved::SETS.map(|name| Solved::set(name, rules).unwrap());
             for set in [&full_tuning, &full_held_out] {
-                assert!(set.len() >= 180 && set.iter().all(|at| (40..=52).contains(&at.position.board().seeds())));
+                assert!(
+                    set.len() >= 180 && set.iter().all(|at| (40..=52).contains(&at.position.board().seeds()))
+                );
                 let worst = |at: &Solved| at.position.moves().min_by_key(|&mv| at.margin_of(mv)).unwrap();
                 assert_eq!(Solved::quality(set, &set.iter().map(worst).collect::<Vec<_>>()).best_margin, 0.0);
             }

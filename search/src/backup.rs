@@ -4,6 +4,9 @@ use mancala_engine::PITS;
 
 use crate::{Params, node::Node};
 
+/// The most seeds that [`Params::relay_optimism`] is a share of.
+const MOST_HOPED_FOR: f32 = 16.0;
+
 impl Node {
     /// The evaluator's margin, as far as the proofs allow it.
     #[inline]
@@ -21,7 +24,7 @@ impl Node {
     /// there are some can it be the best.
     #[inline]
     pub fn value(&self, params: &Params) -> f32 {
-        let (own, lower, all_visits) = (self.own_value(), self.bounds().0, self.total_visits() + 1);
+        let (own, (lower, upper), all_visits) = (self.own_value(), self.bounds(), self.total_visits() + 1);
         let (mut weights, mut values) = ([1.0; PITS + 1], [own; PITS + 1]);
         let mut best = f32::MIN;
         for pit in 0..PITS {
@@ -36,7 +39,11 @@ impl Node {
             sum += weight * value;
             total += weight;
         }
-        sum / total
+        let mean = (sum / total).max(lower as f32);
+        if params.relay_optimism == 0.0 {
+            return mean;
+        }
+        mean + params.relay_optimism * (upper as f32 - mean).min(MOST_HOPED_FOR) / (all_visits as f32).sqrt()
     }
 }
 

@@ -37,7 +37,10 @@ impl Pace {
     pub fn width(&mut self, widest: usize, stats: &Stats) -> Option<usize> {
         let Some(clock) = &mut self.clock else { return Some(widest) };
         let boards = stats.evaluations - clock.stats.evaluations;
-        if clock.width.is_none() || boards > 0 || stats.simulations - clock.stats.simulations >= CLOCK_INTERVAL {
+        if clock.width.is_none()
+            || boards > 0
+            || stats.simulations - clock.stats.simulations >= CLOCK_INTERVAL
+        {
             let spent = clock.started.elapsed();
             if boards > 0 {
                 self.seconds_a_board = Some(spent.saturating_sub(clock.spent).as_secs_f64() / boards as f64);

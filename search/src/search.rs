@@ -4,7 +4,8 @@ use mancala_engine::{Board, Move, PITS, Past};
 use mancala_solver::Bounds;
 
 use crate::{
-    Batching, Budget, Evaluator, Focus, MAX_SIMULATIONS, MAX_WIDTH, NODE_BYTES, SearchError, Settings, Stats, Tree,
+    Batching, Budget, Evaluator, Focus, MAX_SIMULATIONS, MAX_WIDTH, NODE_BYTES, SearchError, Settings, Stats,
+    Tree,
     batching::{Round, Waiting},
     cache::Cache,
     leaves::Leaves,

@@ -37,8 +37,8 @@ impl Node {
         let keys = |first: usize| {
             let four =
                 |lane: &dyn Fn(usize) -> i32| i32x4::from_array(std::array::from_fn(|at| lane(first + at)));
-            let priors =
-                four(&|pit| self.priors[pit].into()).round_float() * Checked::ONE.recip() + params.prior_floor;
+            let priors = four(&|pit| self.priors[pit].into()).round_float() * Checked::ONE.recip()
+                + params.prior_floor;
             let visits = (four(&|pit| self.visits[pit]) + 1_i32).round_float();
             let values = f32x4::from_array(std::array::from_fn(|at| self.values[first + at]));
             let bits: i32x4 = cast(values + 128.0 + priors / visits * exploration);
@@ -73,7 +73,8 @@ impl Node {
             return None;
         }
         let candidates = self.candidates(focus);
-        let waits = |&pit: &usize| self.visits[pit] == 0 && (candidates >> pit & 1 == 1 || self.is_exact(pit));
+        let waits =
+            |&pit: &usize| self.visits[pit] == 0 && (candidates >> pit & 1 == 1 || self.is_exact(pit));
         self.board.moves().map(Move::index).filter(waits).min_by_key(|&pit| !self.priors[pit])
     }
 
@@ -86,7 +87,8 @@ impl Node {
         let candidates = self.candidates(focus);
         let pits = || (0..PITS).filter(|pit| candidates >> pit & 1 == 1);
         if focus == Focus::EveryMove {
-            let mean = pits().map(|pit| self.visits[pit]).sum::<i32>() as f32 / candidates.count_ones() as f32;
+            let mean =
+                pits().map(|pit| self.visits[pit]).sum::<i32>() as f32 / candidates.count_ones() as f32;
             let neglected = pits().min_by_key(|&pit| self.visits[pit]);
             if let Some(pit) = neglected.filter(|&pit| (self.visits[pit] as f32) < EVEN_SHARE * mean) {
                 return pit;
@@ -97,7 +99,9 @@ impl Node {
         let leader = self.highest_score(moves, exploration, params);
         let most = params.leader_share * self.total_visits() as f32 + LEADER_ALLOWANCE;
         match moves & !(1 << leader) {
-            rivals @ 1.. if self.visits[leader] as f32 > most => self.highest_score(rivals, exploration, params),
+            rivals @ 1.. if self.visits[leader] as f32 > most => {
+                self.highest_score(rivals, exploration, params)
+            }
             _ => leader,
         }
     }

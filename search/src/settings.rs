@@ -35,6 +35,9 @@ pub struct Params {
     /// Under rules [with relays](Rules::has_relays), which a network cannot foresee, this multiplies
     /// `exploration`, `root_exploration`, `prior_floor`, `first_play_reduction` and the rivals' share.
     pub relay_widening: f32,
+    /// Under those rules the mover usually has more than has been found yet. So it is granted this share of
+    /// the seeds that it may still gain, over the root of its board's visits.
+    pub relay_optimism: f32,
     /// How much worse than its move's value a pending visit counts under [`Batching::VirtualLoss`].
     pub virtual_loss: f32,
     /// Throw-away descents for each place in a batch under [`Batching::Exact`].
@@ -59,6 +62,7 @@ impl Default for Params {
             backup_temperature: 4.5,
             first_play_reduction: 2.0,
             relay_widening: 2.0,
+            relay_optimism: 0.17,
             virtual_loss: 8.0,
             descents_per_guess: 4,
             most_descents: 256,
@@ -77,6 +81,8 @@ impl Params {
             self.prior_floor *= self.relay_widening;
             self.first_play_reduction *= self.relay_widening;
             self.leader_share = 1.0 - (1.0 - self.leader_share) * self.relay_widening;
+        } else {
+            self.relay_optimism = 0.0;
         }
         self
     }

@@ -94,7 +94,8 @@ impl Tree {
     pub fn gather(&mut self, visits: u32) -> Option<Board> {
         self.gathered = None;
         while !self.is_settled()
-            && (self.root().is_none_or(|root| (root.total_visits() as u32) < visits) || self.has_untried_move())
+            && (self.root().is_none_or(|root| (root.total_visits() as u32) < visits)
+                || self.has_untried_move())
         {
             match self.descend() {
                 Leaf::Proven => self.back_up_proven(),
@@ -131,9 +132,8 @@ impl Tree {
     /// Whether all that the search is to find out is proven, so that more simulations can teach nothing.
     #[inline]
     pub fn is_settled(&self) -> bool {
-        self.root().map_or(self.board.is_over(), |root| {
-            root.candidates(self.focus) == 0 && !self.has_untried_move()
-        })
+        self.root()
+            .map_or(self.board.is_over(), |root| root.candidates(self.focus) == 0 && !self.has_untried_move())
     }
 
     #[inline]

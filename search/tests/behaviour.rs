@@ -2,12 +2,13 @@
 
 mod common;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use common::{Noise, searched, settings};
 use mancala_engine::{Board, Game, Move, Position, Rules};
 use mancala_search::{
-    Batching, Budget, Evaluation, Evaluator, EvaluatorError, NODE_BYTES, Search, SearchError, Settings,
+    Batching, Budget, Evaluation, Evaluator, EvaluatorError, Focus, NODE_BYTES, RowCount, Search,
+    SearchError, Settings,
 };
 use mancala_solver::{Bounds, Table};
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
@@ -45,6 +46,62 @@ fn proofs_hold_in_every_mode_and_an_early_end_plays_a_best_move() {
         }
     }
     assert!(early_ends > 300, "{early_ends}");
+}
+
+#[test]
+fn every_simulation_adds_a_node_but_for_one_visit_to_each_exact_move() {
+    let (table, mut rng) = (Arc::new(Table::build(Rules::Kalah, 8)), SmallRng::seed_from_u64(6));
+    for _ in 0..200 {
+        let mut settings = Settings::default();
+        settings.table = Some(table.clone());
+        let search = searched(Board::random(rng.random_range(9..=20), &mut rng), settings, 1000);
+        assert!(visits(&search) as usize <= search.tree().nodes() + 5, "{:?}", search.tree().board());
+    }
+}
+
+#[test]
+fn a_focus_on_every_move_shares_the_visits_and_ends_with_every_margin() {
+    let least = |focus| {
+        let mut search = Search::new(start(), Settings::default());
+        search.focus_on(focus);
+        search.run(&mut RowCount, Budget::Simulations(3000)).unwrap();
+        search.tree().moves().map(|report| report.visits).min().unwrap()
+    };
+    assert!(least(Focus::EveryMove) >= 290 && least(Focus::BestMove) < 290);
+
+    let (truth, mut rng) = (Table::build(Rules::Kalah, 8), SmallRng::seed_from_u64(7));
+    for case in 0..90 {
+        let board = Board::random(8, &mut rng);
+        let mut search = Search::new(board, settings(Batching::ALL[case % 3], 16));
+        search.focus_on(Focus::EveryMove);
+        search.run(&mut Noise, Budget::Simulations(1_000_000)).unwrap();
+        for report in search.tree().moves() {
+            let step = board.play(report.mv);
+            assert_eq!(report.margin, truth.probe(step.board).map(|margin| step.before(margin) as f32));
+        }
+    }
+}
+
+#[test]
+fn a_batch_is_no_wider_than_the_time_allows() {
+    /// Takes at least a millisecond a board, and notes its widest batch.
+    struct Slow(usize);
+    impl Evaluator for Slow {
+        fn evaluate(
+            &mut self,
+            boards: &[Board],
+            evaluations: &mut [Evaluation],
+        ) -> Result<(), EvaluatorError> {
+            self.0 = self.0.max(boards.len());
+            std::thread::sleep(Duration::from_millis(boards.len() as u64));
+            RowCount.evaluate(boards, evaluations)
+        }
+    }
+    for batching in [Batching::Exact, Batching::VirtualLoss] {
+        let (mut search, mut slow) = (Search::new(start(), settings(batching, 16_384)), Slow(0));
+        search.run(&mut slow, Budget::Time(Duration::from_millis(200))).unwrap();
+        assert!(slow.0 <= 200, "{batching}: {}", slow.0);
+    }
 }
 
 #[test]

@@ -59,7 +59,8 @@ impl<'a> Job<'a> {
             let is_stale = || self.changes.load(Relaxed) != changes;
             let (step, mut nodes) = (self.board.play(mv), 0);
             let signals = (self.stop, &(|| pause() || is_stale()) as Stop);
-            let found = self.team.settle(step.board, target_after(step, target), threads, signals, &mut nodes);
+            let found =
+                self.team.settle(step.board, target_after(step, target), threads, signals, &mut nodes);
             self.change(|root| {
                 root.solution.nodes += nodes;
                 found.inspect(|&found| root.narrow(mv, target, step.before(found)));

@@ -32,10 +32,10 @@ mod table;
 mod team;
 mod transpositions;
 
-#[doc(hidden)]
-pub use {job::Job, memory::prefetch, order::by_precedence};
 pub use order::{Guess, MoveOrder};
 pub use shallow::look_ahead;
 pub use solution::{Bounds, Goal, Solution};
 pub use solver::{Solver, SolverError};
 pub use table::{Table, TableError, TableEvent};
+#[doc(hidden)]
+pub use {job::Job, memory::prefetch, order::by_precedence};

@@ -77,13 +77,15 @@ impl Root {
         let lower = self.legal(&self.by_promise).map(|(_, bounds)| bounds.lower).max()?;
         let upper = self.legal(&self.by_promise).map(|(_, bounds)| bounds.upper).max()?;
         if lower < upper && self.is_guided {
-            let expected = |(mv, bounds): &(Move, Bounds)| self.expected[mv.index()].clamp(bounds.lower, bounds.upper);
+            let expected =
+                |(mv, bounds): &(Move, Bounds)| self.expected[mv.index()].clamp(bounds.lower, bounds.upper);
             let best = self.legal(&self.by_promise).map(|entry| expected(&entry)).max()?;
             let target = best.clamp(lower + MARGIN_STEP, upper);
             // Once the favourite has its expected margin, refuting the others proves the move. That comes
             // before the favourite's own upper bound, which only proves the margin.
             let open = self.legal(&self.by_promise).filter(|(_, bounds)| bounds.upper >= target);
-            let next = open.min_by_key(|entry| (expected(entry) < target, best < target && entry.1.lower == lower));
+            let next =
+                open.min_by_key(|entry| (expected(entry) < target, best < target && entry.1.lower == lower));
             return next.map(|(mv, _)| (mv, target));
         }
         if lower < upper {

@@ -76,10 +76,18 @@ impl Team {
     }
 
     /// A bound that settles whether the board's margin reaches `target`, or `None` if stopped first.
-    pub fn settle(&self, board: Board, target: i32, threads: usize, (stop, pause): (Stop, Stop), nodes: &mut u64) -> Option<i32> {
+    pub fn settle(
+        &self,
+        board: Board,
+        target: i32,
+        threads: usize,
+        (stop, pause): (Stop, Stop),
+        nodes: &mut u64,
+    ) -> Option<i32> {
         let over = AtomicBool::new(false);
         let work = |limits| {
-            let (found, nodes) = Search::run(self, board, target, limits, Signals { stop, pause, over: &over });
+            let (found, nodes) =
+                Search::run(self, board, target, limits, Signals { stop, pause, over: &over });
             over.fetch_or(found.is_some(), Relaxed);
             (found, nodes)
         };

@@ -28,9 +28,14 @@ fn the_search_sweep_checks_promises_scores_moves_and_draws_plots() {
             (row["simulations"].as_u64(), row["provider"].as_str()),
             (Some(40), Some("CPUExecutionProvider"))
         );
-        for field in
-            ["nodes", "pv_depth", "simulations_per_second", "outcome_kept", "outcome_kept_equal_time"]
-        {
+        for field in [
+            "nodes",
+            "pv_depth",
+            "simulations_per_second",
+            "outcome_kept",
+            "outcome_kept_equal_time",
+            "best_margin",
+        ] {
             assert!(row[field].as_f64() > Some(0.0), "{field} of {row}");
         }
     }
@@ -48,6 +53,21 @@ fn the_search_sweep_checks_promises_scores_moves_and_draws_plots() {
         2,
         "solved: line 1: bad position",
     );
+}
+
+#[test]
+fn both_benchmarks_plot_the_best_margin_against_the_budget() {
+    let folder = tempfile::tempdir().unwrap();
+    for (arguments, plot, least) in [
+        ("strength sims=10,no-table sims=300,no-table --solved full-tuning", "strength-budget.svg", 180),
+        ("search --sims 10,300 --batching exact --width 8 --repeats 1", "search-budget.svg", 100),
+    ] {
+        let rows =
+            json(mancala(&format!("bench {arguments} --rules avalanche --out .")).current_dir(&folder));
+        assert!(rows[0]["best_margin"].as_f64() < rows[1]["best_margin"].as_f64(), "{rows:?}");
+        assert!(rows[1]["positions"].as_u64() >= Some(least));
+        assert!(fs::read_to_string(folder.path().join(plot)).unwrap().contains("the best margin"));
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod answers;
 mod bad_input;
 mod benchmarks;
+mod best_move;
 #[cfg(feature = "train")]
 mod cluster;
 mod matches;

@@ -3,7 +3,9 @@
 use std::time::Instant;
 
 use mancala_engine::{Board, Move};
-use mancala_search::{Batching, Budget, Evaluator, MoveReport, Recorder, Search, SearchError, Settings, Stats};
+use mancala_search::{
+    Batching, Budget, Evaluator, MoveReport, Recorder, Search, SearchError, Settings, Stats,
+};
 use serde_json::{Value, json};
 
 use crate::figure::Figure;

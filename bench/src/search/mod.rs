@@ -76,7 +76,9 @@ pub fn sweep_search(
     let mut report = Report::new(&layout::LAYOUT, context);
     if sweep.positions.is_empty() && boards.len() < SUITE {
         let kept = boards.len();
-        report.conclusions.push(format!("The evaluator is slow, so only {kept} boards were searched; --sims asks for all."));
+        report.conclusions.push(format!(
+            "The evaluator is slow, so only {kept} boards were searched; --sims asks for all."
+        ));
     }
     let solved_suite = (sweep.positions.is_empty() && sweep.rules.is_solvable()).then(|| suite(sweep.rules));
     let mut at_equal_time: Vec<Option<Quality>> = vec![None; all_settings.len()];
@@ -89,11 +91,13 @@ pub fn sweep_search(
             ));
             break;
         }
-        let references = boards.iter().map(|&board| Reference::new(board, evaluator, &sweep.settings, budget));
+        let references =
+            boards.iter().map(|&board| Reference::new(board, evaluator, &sweep.settings, budget));
         let references = references.collect::<Result<Vec<_>, _>>()?;
         for (settings, timed) in all_settings.iter().zip(&mut at_equal_time) {
             let row = report.record(on_row, || {
-                let (mut row, moves) = measure::measure(&references, evaluator, settings, budget, sweep.repeats)?;
+                let (mut row, moves) =
+                    measure::measure(&references, evaluator, settings, budget, sweep.repeats)?;
                 if timed.is_none() {
                     *timed = quality(&sweep.solved, evaluator, settings, Budget::Time(sweep.equal_time))?;
                 }
@@ -194,11 +198,7 @@ fn recommend(rows: &[Value]) -> Option<String> {
         ));
     }
     let rank = |row: &&Value| {
-        (
-            row["budget"].as_u64(),
-            row["same_as_sequential"] == true,
-            number(row, "nodes_per_second") as u64,
-        )
+        (row["budget"].as_u64(), row["same_as_sequential"] == true, number(row, "nodes_per_second") as u64)
     };
     let best = rows.iter().max_by_key(rank)?;
     let kind = if best["same_as_sequential"] == true { " that builds the sequential tree" } else { "" };

@@ -64,7 +64,8 @@ pub fn bench_strength(
                 players[0].forget();
                 let position = solved[job].position();
                 let choice = players[0].choose(&Game::new(position), &mut job_rng(seed, job))?;
-                let illegal = |error| BenchError::Failed(format!("{} in {position}: {error}", entrant.name()));
+                let illegal =
+                    |error| BenchError::Failed(format!("{} in {position}: {error}", entrant.name()));
                 position.try_play(choice.mv).map(|_| choice).map_err(illegal)
             })?;
             let moves: Vec<_> = choices.iter().map(|choice| choice.mv).collect();

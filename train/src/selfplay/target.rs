@@ -16,7 +16,12 @@ pub fn weights(tree: &Tree, margins: [f32; PITS], best: f32, keys: &SelfPlayKeys
     match keys.policy_target {
         PolicyTarget::Margins => weights = softmax(keys.temperature as f32),
         PolicyTarget::Visits => {
-            tree.moves().for_each(|report| weights[report.mv.index()] = report.visits as f32)
+            // The search spends nothing on a move once it is exact, even if that move is the best.
+            let all: u32 = tree.moves().map(|report| report.visits).sum();
+            for report in tree.moves() {
+                let is_sure = report.bounds.exact().is_some() && report.margin == Some(best);
+                weights[report.mv.index()] = if is_sure { all } else { report.visits } as f32;
+            }
         }
         PolicyTarget::Gumbel => {
             let worst = margins.into_iter().filter(|margin| margin.is_finite()).fold(best, f32::min);
@@ -35,6 +40,22 @@ mod tests {
     use mancala_search::{Evaluation, Params};
 
     use super::*;
+
+    #[test]
+    fn an_exact_best_move_leads_the_visits() {
+        let mut tree =
+            Tree::new(Board::new([0, 0, 0, 0, 1, 1, 2, 0, 0, 1, 0, 1]).unwrap(), Params::default(), None);
+        let mut margins = [f32::NEG_INFINITY; PITS];
+        // The evaluator lures the search away from the best move.
+        while tree.gather(1000).is_some() {
+            tree.apply(&Evaluation { priors: [1.0; PITS], margin: -9.0 }).unwrap();
+        }
+        tree.moves().for_each(|report| margins[report.mv.index()] = report.margin.unwrap());
+        let keys = SelfPlayKeys { policy_target: PolicyTarget::Visits, ..SelfPlayKeys::default() };
+        let found = weights(&tree, margins, 2.0, &keys);
+        assert_eq!(found[5], tree.moves().map(|report| report.visits as f32).sum::<f32>());
+        assert!(found[5] > found[4]);
+    }
 
     #[test]
     fn each_target_follows_its_formula() {
