@@ -140,7 +140,7 @@ impl Analyst {
         self.answer((game.position(), game.past()), self.settings.budget, Focus::EveryMove)
     }
 
-    /// As [`Analyst::analyse_game`], but all the time goes to finding the best move.
+    /// As [`Analyst::analyse_game`], but all the time goes to finding the best move, whatever was advised.
     pub fn decide(&mut self, game: &Game) -> Result<Analysis, SearchError> {
         self.follow(game);
         self.answer((game.position(), game.past()), self.settings.budget, Focus::BestMove)
@@ -173,16 +173,18 @@ impl Analyst {
             Search::new(board, settings).after(past.clone())
         });
         let (stop, mut stats) = (self.evaluator.stop.clone(), Stats::default());
+        // Play owes nothing to earlier advice.
+        let advice = if focus == Focus::EveryMove { self.advice.clone() } else { Advice::default() };
         let line = match budget {
             Budget::Time(time) => {
-                self.think(&mut search, Clock { started, time, stop: &stop }, focus, &mut stats)
+                self.think(&mut search, Clock { started, time, stop: &stop }, (focus, &advice), &mut stats)
             }
-            budget => self.count(&mut search, budget, &mut stats),
+            budget => self.count(&mut search, budget, &advice, &mut stats),
         };
         let search = self.search.insert(search);
         let analysis = Analysis::new(position, search.tree(), line?, stats, &mut self.evaluator.network)
             .map_err(|error| SearchError::Evaluator(error.into()))?;
-        self.advice.remember(board, &analysis.turn);
+        advice.remember(board, &analysis.turn);
         Ok(analysis)
     }
 
@@ -191,13 +193,13 @@ impl Analyst {
         &mut self,
         search: &mut Search,
         budget: Budget,
+        advice: &Advice,
         stats: &mut Stats,
     ) -> Result<Vec<Move>, SearchError> {
         search.focus_on(Focus::BestMove);
         teamwork::run(search, &mut self.evaluator, budget, stats)?;
         let table = self.settings.search.table.as_deref();
-        Sources { table, solver: None, tree: search.tree(), advice: &self.advice }
-            .main_line(&mut self.evaluator)
+        Sources { table, solver: None, tree: search.tree(), advice }.main_line(&mut self.evaluator)
     }
 
     /// Spends a time, and returns the main line.
@@ -205,10 +207,10 @@ impl Analyst {
         &mut self,
         search: &mut Search,
         clock: Clock,
-        focus: Focus,
+        (focus, advice): (Focus, &Advice),
         stats: &mut Stats,
     ) -> Result<Vec<Move>, SearchError> {
-        let Self { evaluator, advice, settings: AnalystSettings { solver, search: settings, .. }, .. } = self;
+        let Self { evaluator, settings: AnalystSettings { solver, search: settings, .. }, .. } = self;
         let (board, is_late) = (search.tree().board(), || clock.and(GRACE).is_up());
         let solver = solver.as_mut().filter(|_| board.rules().is_solvable());
         let job = solver.map(|solver| solver.begin(board, Goal::Best, &is_late));

@@ -9,7 +9,7 @@ use mancala_solver::{Job, Table, by_precedence};
 use crate::{Advice, teamwork::Clock};
 
 /// Earlier advice stands until another move looks this many seeds better. Exact margins go in steps of two.
-const CLEARLY_BETTER: f32 = 1.0;
+const CLEARLY_BETTER: f32 = 0.5;
 /// How long past its budget the solver may take to find again a proof that it has lost.
 pub(crate) const GRACE: Duration = Duration::from_millis(20);
 

@@ -17,7 +17,7 @@ impl Node {
 
     /// The mean of the moves' values and of the evaluator's own, weighted by visits and leaning to the best.
     ///
-    /// With visits alone as weights this is the mean of all simulations, in the recursive form of KataGo's
+    /// With visits alone as weights this is the mean of all simulations, in the recursive form of David Wu's
     /// `GraphSearch.md`. That mean is dragged down by every poor move that was explored, and so a search that
     /// uses it cannot afford to explore. A beaten move counts for nothing, and the exact one that beats it
     /// counts as if it had had every visit. The evaluator's value stands for the untried moves, so only while

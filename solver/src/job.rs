@@ -73,13 +73,13 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Whether a move of any board of these rules reaches a margin; `None` if `stop` came first. What is
+    /// Whether a move of any board of these rules reaches a margin; `None` if `pause` came first. What is
     /// already proven is found even then.
-    pub fn reaches(&self, board: Board, mv: Move, margin: i32, stop: Stop) -> Option<bool> {
+    pub fn reaches(&self, board: Board, mv: Move, margin: i32, pause: Stop) -> Option<bool> {
         let step = board.play(mv);
         let known = step.board.final_margin().or_else(|| self.team.table.as_ref()?.probe(step.board));
         let target = target_after(step, margin);
-        let search = || self.team.settle(step.board, target, 1, (self.stop, stop), &mut 0);
+        let search = || self.team.settle(step.board, target, 1, (self.stop, pause), &mut 0);
         known.or_else(search).map(|found| step.before(found) >= margin)
     }
 
