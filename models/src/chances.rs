@@ -10,7 +10,7 @@ const LEAST: f32 = 0.001;
 /// A final margin `d` seeds from the search's has odds of `(1 + (d / w)²)^-tail`, as in Student's t. Here `w` is
 /// `width` times a power of each of the network's spread, the move's visits, and the seeds in thirties.
 ///
-/// The constants are of maximum likelihood for the built-in networks, over their own games at 100 to 1,500
+/// The constants were fitted for the built-in networks, over their own games at 100 to 1,500
 /// simulations and every move of the full tuning boards at up to 20,000. `mancala bench chances` checks them.
 struct Fit {
     width: f32,
@@ -18,15 +18,18 @@ struct Fit {
     visits: f32,
     seeds: f32,
     tail: f32,
+    /// A move's margin is too hopeful by this many times `w`.
+    shift: f32,
 }
 
 fn fit(rules: Rules) -> Fit {
-    match rules {
-        Rules::KalahEmptyCapture => Fit { width: 1.04, spread: 1.00, visits: -0.28, seeds: 0.55, tail: 1.77 },
-        Rules::Avalanche => Fit { width: 9.68, spread: 0.50, visits: -0.37, seeds: 1.08, tail: 2.22 },
-        Rules::Oware => Fit { width: 3.67, spread: 0.50, visits: -0.14, seeds: 0.32, tail: 2.18 },
-        _ => Fit { width: 1.75, spread: 0.61, visits: -0.17, seeds: 0.57, tail: 3.17 },
-    }
+    let [width, spread, visits, seeds, tail, shift] = match rules {
+        Rules::KalahEmptyCapture => [1.04, 1.0, -0.28, 0.55, 1.77, 0.0],
+        Rules::Avalanche => [11.2, 0.2, -0.39, 1.14, 2.16, 0.06],
+        Rules::Oware => [3.6, 0.3, -0.14, 0.35, 2.08, 0.02],
+        _ => [1.95, 0.545, -0.19, 1.28, 3.11, 0.035],
+    };
+    Fit { width, spread, visits, seeds, tail, shift }
 }
 
 /// What is known of the final margin after a move.
@@ -48,7 +51,7 @@ pub(crate) fn chances(board: Board, estimate: &Estimate) -> [f32; 3] {
     let mut odds = [0.0_f64; 3];
     // All of a game's possible margins have one parity.
     for margin in estimate.proven.clone().step_by(2) {
-        let distance = f64::from((margin as f32 - estimate.margin) / width);
+        let distance = f64::from((margin as f32 - estimate.margin) / width + fit.shift);
         odds[(1 - margin.signum()) as usize] += (1.0 + distance * distance).powf(-f64::from(fit.tail));
     }
     let total: f64 = odds.iter().sum();
@@ -78,7 +81,7 @@ mod tests {
     #[test]
     fn they_follow_the_margin_and_narrow_with_visits() {
         let ([win, draw, loss], sure) = (of(0.0, 1, -10..=10), of(0.0, 10_000, -10..=10));
-        assert!((win - loss).abs() < 1e-6 && (win + draw + loss - 1.0).abs() < 1e-6);
+        assert!((win - loss).abs() < 0.05 && (win + draw + loss - 1.0).abs() < 1e-6);
         assert!(draw < 0.7 && sure[1] > 0.95, "{draw} {sure:?}");
         assert!(of(2.0, 1, -10..=10)[0] > 0.5 && of(-2.0, 1, -10..=10)[2] > 0.5);
     }
@@ -89,7 +92,7 @@ mod tests {
         assert_eq!(of(0.0, 1, 0..=10)[2], 0.0);
         assert_eq!(of(5.0, 1, 2..=10), [1.0, 0.0, 0.0]);
         assert_eq!(of(0.0, 1, 0..=0), [0.0, 1.0, 0.0]);
-        assert_eq!(of(0.0, 1, -9..=9), [0.5, 0.0, 0.5]);
+        assert_eq!(of(0.0, 1, -9..=9)[1], 0.0);
     }
 
     #[test]

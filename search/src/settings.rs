@@ -12,6 +12,9 @@ pub const MAX_SIMULATIONS: u32 = 1_000_000_000;
 /// The widest batch that a search fills.
 pub const MAX_WIDTH: usize = 16_384;
 
+/// The built-in network for empty capture is small, and its search does better with this much more exploration.
+const EMPTY_CAPTURE_WIDENING: f32 = 2.0;
+
 /// The constants of the search. Values are in seeds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -83,6 +86,9 @@ impl Params {
             self.leader_share = 1.0 - (1.0 - self.leader_share) * self.relay_widening;
         } else {
             self.relay_optimism = 0.0;
+        }
+        if rules == Rules::KalahEmptyCapture {
+            self.exploration *= EMPTY_CAPTURE_WIDENING;
         }
         self
     }

@@ -55,7 +55,11 @@ fn avalanches_long_turns_are_found_and_proven() {
 
 #[test]
 fn the_move_with_the_best_margin_is_played_with_no_solver() {
-    let answer = analyse("--rules kalah-empty-capture --sims 200000 5,5,1,1,0,10/4/7,3,0,2,1,4/5s");
+    // Another test needs the usual cache folder to have no large table for these rules.
+    let cache = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("large-tables");
+    let mut command =
+        mancala("analyse --rules kalah-empty-capture --sims 200000 5,5,1,1,0,10/4/7,3,0,2,1,4/5s");
+    let answer = json(command.env("MANCALA_CACHE", cache)).remove(0);
     assert_eq!((&answer["best"], best(&answer)["margin"].as_f64().unwrap().round()), (&json!(2), 14.0));
 }
 
