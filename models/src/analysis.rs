@@ -80,7 +80,7 @@ impl Analysis {
             simulations: stats.simulations,
             nodes: tree.nodes(),
             out_of_memory: stats.out_of_memory,
-            moves: describe(evaluator, position, &reports)?,
+            moves: describe(evaluator, position, &reports, best.map(|best| best.mv))?,
         })
     }
 
@@ -94,6 +94,7 @@ fn describe(
     evaluator: &mut NetworkEvaluator,
     position: Position,
     reports: &[MoveReport],
+    best: Option<Move>,
 ) -> Result<Vec<MoveAnalysis>, RuntimeError> {
     let (board, lead) = (position.board(), position.lead());
     let is_estimate = |report: &MoveReport| report.visits > 0 && report.bounds.exact().is_none();
@@ -108,8 +109,9 @@ fn describe(
         let spread =
             is_estimate(report).then(|| distributions.next()).flatten().map_or(0.0, |bins| spread(&bins));
         let margin = report.margin.map(|margin| margin + lead as f32);
+        let (visits, is_best) = (report.visits, Some(report.mv) == best);
         let chances =
-            margin.map(|margin| chances(board, &Estimate { margin, visits: report.visits, spread, proven }));
+            margin.map(|margin| chances(board, &Estimate { margin, visits, is_best, spread, proven }));
         let [win, draw, loss] = std::array::from_fn(|outcome| chances.map(|chances| chances[outcome]));
         let proven = margin.is_some() && !is_estimate(report);
         MoveAnalysis {

@@ -6,12 +6,14 @@ use mancala_engine::{Board, Rules};
 
 /// The least chance of an outcome that no proof rules out.
 const LEAST: f32 = 0.001;
+/// A move that is not the best has few visits, and is off by this share of what they suggest.
+const RIVAL_WIDTH: f32 = 0.7;
 
 /// A final margin `d` seeds from the search's has odds of `(1 + (d / w)²)^-tail`, as in Student's t. Here `w` is
 /// `width` times a power of each of the network's spread, the move's visits, and the seeds in thirties.
 ///
-/// The constants were fitted for the built-in networks, over their own games at 100 to 1,500
-/// simulations and every move of the full tuning boards at up to 20,000. `mancala bench chances` checks them.
+/// The constants were fitted for the built-in networks, to the results of their own games at 100 to 1,500
+/// simulations and to the exact margins of the tuning sets. `mancala bench chances` checks them.
 struct Fit {
     width: f32,
     spread: f32,
@@ -24,9 +26,9 @@ struct Fit {
 
 fn fit(rules: Rules) -> Fit {
     let [width, spread, visits, seeds, tail, shift] = match rules {
-        Rules::KalahEmptyCapture => [1.04, 1.0, -0.28, 0.55, 1.77, 0.0],
-        Rules::Avalanche => [11.2, 0.2, -0.39, 1.14, 2.16, 0.06],
-        Rules::Oware => [3.6, 0.3, -0.14, 0.35, 2.08, 0.02],
+        Rules::KalahEmptyCapture => [0.36, 1.72, -0.254, -0.565, 2.07, 0.072],
+        Rules::Avalanche => [8.5, 0.83, -0.377, 0.0, 4.58, 0.051],
+        Rules::Oware => [3.7, 0.0, -0.04, 0.8, 1.35, 0.04],
         _ => [1.95, 0.545, -0.19, 1.28, 3.11, 0.035],
     };
     Fit { width, spread, visits, seeds, tail, shift }
@@ -36,6 +38,7 @@ fn fit(rules: Rules) -> Fit {
 pub(crate) struct Estimate {
     pub margin: f32,
     pub visits: u32,
+    pub is_best: bool,
     /// The standard deviation that the network gives it, in seeds.
     pub spread: f32,
     pub proven: RangeInclusive<i32>,
@@ -45,6 +48,7 @@ pub(crate) struct Estimate {
 pub(crate) fn chances(board: Board, estimate: &Estimate) -> [f32; 3] {
     let fit = fit(board.rules());
     let width = fit.width
+        * if estimate.is_best { 1.0 } else { RIVAL_WIDTH }
         * (estimate.spread + 0.05).powf(fit.spread)
         * (estimate.visits.max(1) as f32).powf(fit.visits)
         * (f32::from(board.seeds()) / 30.0).powf(fit.seeds);
@@ -75,7 +79,10 @@ mod tests {
     use super::*;
 
     fn of(margin: f32, visits: u32, proven: RangeInclusive<i32>) -> [f32; 3] {
-        chances(Board::new([3; 12]).unwrap(), &Estimate { margin, visits, spread: 2.0, proven })
+        chances(
+            Board::new([3; 12]).unwrap(),
+            &Estimate { margin, visits, is_best: true, spread: 2.0, proven },
+        )
     }
 
     #[test]
