@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use mancala_models::{Analysis, MoveAnalysis};
+use mancala_player::{Analysis, MoveAnalysis};
 
 use crate::{
     board,

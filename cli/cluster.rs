@@ -8,7 +8,7 @@ use mancala_train::cluster::{Hub, Store, Worked, work};
 
 use crate::{
     config::{self, ConfigArgs},
-    input::bad,
+    error::bad,
     note,
     options::Common,
     show,

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use mancala_bench::commands::{RunRecord, differences, page};
-use mancala_models::files::write_whole;
+use mancala_models::internal::write_whole;
 use serde_json::{Map, Value};
 
-use crate::{input::bad, note, options::Common, show};
+use crate::{error::bad, note, options::Common, show};
 
 #[derive(clap::Args)]
 pub struct Args {

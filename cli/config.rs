@@ -5,7 +5,7 @@ use std::{ffi::OsStr, fs::File, io::Read, path::PathBuf};
 use anyhow::Result;
 use mancala_train::Config;
 
-use crate::{input::bad, options::Common};
+use crate::{error::bad, options::Common};
 
 const PRESETS: [(&str, &str); 7] = [
     ("quick", include_str!("../configs/quick.toml")),

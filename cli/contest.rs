@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use mancala_bench::commands::{Entrant, Match, Score, openings};
+use mancala_player::matches::{Entrant, Match, Score, openings};
 use serde_json::json;
 
 use crate::{
+    error::bad,
     games,
-    input::{Start, bad},
+    input::Start,
     note,
     options::{self, Common},
     players, show,

@@ -3,7 +3,10 @@
 use std::fs;
 
 use anyhow::{Error, Result, ensure};
-use mancala_models::{Device, DeviceChoice, Gpu, NetworkEvaluator, cache_folder, files::write_whole, setup};
+use mancala_models::{
+    Device, DeviceChoice, NetworkEvaluator, cache_folder,
+    internal::{Gpu, toolkit, write_whole},
+};
 use mancala_search::{Evaluation, Evaluator};
 use serde_json::json;
 
@@ -23,7 +26,7 @@ type Finding = Result<String, String>;
 pub fn run(args: &Args, common: &Common) -> Result<()> {
     let (network, start) = (common.network()?, common.start(None)?);
     if args.install {
-        setup::install_cuda(&note).map_err(Error::msg)?;
+        toolkit::install_cuda(&note).map_err(Error::msg)?;
     }
     let report = |check: &str, finding: &Finding| {
         let (Ok(text) | Err(text)) = finding;
@@ -40,8 +43,8 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         &card.clone().map_err(|cause| format!("{cause}; everything runs on the CPU too")),
     )?;
     let advice = if card.is_ok() { "`mancala doctor --install` brings it" } else { "only a GPU needs it" };
-    for (library, wheel) in setup::LIBRARIES.iter().chain([&setup::COMPILER]) {
-        let found = setup::load(library).map(|path| {
+    for (library, wheel) in toolkit::LIBRARIES.iter().chain([&toolkit::COMPILER]) {
+        let found = toolkit::load(library).map(|path| {
             if path.as_os_str() == *library {
                 "on the library path".into()
             } else {

@@ -12,7 +12,7 @@ use mancala_engine::Rules;
 use mancala_models::{OrderingNetwork, cache_folder};
 use mancala_solver::{MoveOrder, Solver, SolverError, Table, TableError, TableEvent};
 
-use crate::{input::bad, note, options::Common};
+use crate::{error::bad, note, options::Common};
 
 #[derive(Clone, clap::Args)]
 pub struct TableArgs {
@@ -54,23 +54,23 @@ impl TableArgs {
 
 /// A table that is being loaded or built while a game goes on.
 #[derive(Clone)]
-pub struct Coming(Arc<OnceLock<Option<Arc<Table>>>>);
+pub struct PendingTable(Arc<OnceLock<Option<Arc<Table>>>>);
 
-impl Coming {
+impl PendingTable {
     /// Long enough to load a table that is there, or to refuse one that cannot be.
     const GRACE: Duration = Duration::from_millis(150);
 
     /// An error that comes later than this returns is only noted, so that it ends no game.
     pub fn start(args: TableArgs, common: Common) -> Result<Self> {
-        let (coming, (failed, failure)) = (Self(Arc::default()), mpsc::sync_channel(0));
-        let slot = coming.0.clone();
+        let (pending, (failed, failure)) = (Self(Arc::default()), mpsc::sync_channel(0));
+        let slot = pending.0.clone();
         thread::spawn(move || {
             let table = args.open(&common, false).or_else(|error| failed.send(error).map(|()| None));
             let table =
                 table.inspect_err(|error| note(&format!("playing without an endgame table: {}", error.0)));
             slot.get_or_init(|| table.unwrap_or_default());
         });
-        failure.recv_timeout(Self::GRACE).map_or(Ok(coming), Err)
+        failure.recv_timeout(Self::GRACE).map_or(Ok(pending), Err)
     }
 
     pub fn is_ready(&self) -> bool {

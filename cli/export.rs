@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use mancala_models::{Network, files::write_whole};
+use mancala_models::{Network, internal::write_whole};
 
 use crate::{
-    input::bad,
+    error::bad,
     note,
     options::{self, Common},
 };

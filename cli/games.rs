@@ -8,9 +8,9 @@ use std::{
 
 use anyhow::{Context, Result};
 use mancala_engine::Game;
-use mancala_models::files::write_whole;
+use mancala_models::internal::write_whole;
 
-use crate::input::bad;
+use crate::error::bad;
 
 const MAX_BYTES: u64 = 64 << 20;
 

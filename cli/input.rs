@@ -1,7 +1,6 @@
-//! Reading what the user types or saves, and the errors that give exit status 2.
+//! Reading what the user types or saves.
 
 use std::{
-    fmt::{self, Display},
     fs::File,
     io::{self, BufRead, BufReader, Read},
     path::Path,
@@ -10,35 +9,16 @@ use std::{
 use anyhow::Result;
 use mancala_engine::{Game, Position};
 
-use crate::{board, note, options::Common};
+use crate::{
+    board,
+    error::{Reported, bad},
+    note,
+    options::Common,
+};
 
 const MAX_LINE_BYTES: usize = 4096;
 const BOARD_HELP: &str = "The board as you see it, top row first, such as \"0 4 4 4 4 4 4 / 4 4 4 4 4 4 0\"; the stores at the \
     two ends may be left out, and a final n gives the top row the move";
-
-/// A mistake in the arguments or in a file that they name.
-#[derive(Debug)]
-pub struct BadInput(String);
-
-/// Bad input that the user has already been told about.
-#[derive(Debug)]
-pub struct Reported;
-
-impl Display for BadInput {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl Display for Reported {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("some lines were not answered")
-    }
-}
-
-pub fn bad(message: impl Into<String>) -> anyhow::Error {
-    anyhow::Error::msg(BadInput(message.into()))
-}
 
 /// The next line without its ending, or `None` at the end. Bytes that are not UTF-8 become `�`.
 pub fn read_line(reader: &mut dyn BufRead) -> Result<Option<String>> {
@@ -157,5 +137,5 @@ pub fn answer_each(
             Ok(())
         }
     })?;
-    if all_answered { Ok(()) } else { Err(anyhow::Error::msg(Reported)) }
+    if all_answered { Ok(()) } else { Err(Reported.into()) }
 }

@@ -10,6 +10,7 @@ mod compare;
 mod config;
 mod contest;
 mod doctor;
+mod error;
 mod exact;
 mod export;
 mod games;
@@ -113,8 +114,8 @@ enum Command {
 fn main() -> ExitCode {
     // SAFETY: no other thread has started. ONNX Runtime uploads usage data unless this is set.
     unsafe { std::env::set_var("ORT_DISABLE_TELEMETRY", "1") };
-    if let Some(toolkit) =
-        mancala_models::setup::installed_cuda().filter(|_| std::env::var_os("CUDA_PATH").is_none())
+    if let Some(toolkit) = mancala_models::internal::toolkit::installed_cuda()
+        .filter(|_| std::env::var_os("CUDA_PATH").is_none())
     {
         // SAFETY: as above. Burn looks for CUDA's headers there.
         unsafe { std::env::set_var("CUDA_PATH", toolkit) };
@@ -153,10 +154,10 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            if !error.is::<input::Reported>() {
+            if !error.is::<error::Reported>() {
                 note(&format!("error: {error:#}"));
             }
-            ExitCode::from(if error.is::<input::BadInput>() || error.is::<input::Reported>() { 2 } else { 1 })
+            ExitCode::from(if error.is::<error::BadInput>() || error.is::<error::Reported>() { 2 } else { 1 })
         }
     }
 }

@@ -11,7 +11,7 @@ use mancala_models::{Device, DeviceChoice, Network};
 use mancala_search::{MAX_SIMULATIONS, MAX_WIDTH};
 use rand::{SeedableRng, rngs::SmallRng};
 
-use crate::{input::bad, note};
+use crate::{error::bad, note};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Options of every command, where they apply")]
@@ -130,17 +130,8 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
 
 /// Bytes, from a number of mebibytes or from a size such as `2G` or `512 MB`.
 pub fn memory(text: &str) -> Result<usize, String> {
-    let text = text.trim().to_lowercase();
-    let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-    let power = match unit {
-        "k" | "kb" | "kib" => 10,
-        "" | "m" | "mb" | "mib" => 20,
-        "g" | "gb" | "gib" => 30,
-        _ => 0,
-    };
-    let bytes =
-        number.trim().parse::<f64>().ok().filter(|_| power > 0).map(|number| number * 2_f64.powi(power));
-    let bytes = bytes.filter(|bytes| (65_536.0..=1e13).contains(bytes));
+    let bytes = parse_size::Config::new().with_binary().with_default_factor(1 << 20).parse_size(text.trim());
+    let bytes = bytes.ok().filter(|bytes| (1 << 16..=10_000_000_000_000).contains(bytes));
     bytes
         .map(|bytes| bytes as usize)
         .ok_or_else(|| "it must be a size of 64K or more, such as 512M or 2G".into())

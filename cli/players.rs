@@ -1,26 +1,19 @@
 //! The players of matches and strength benchmarks, from text such as `runs/gpu,sims=200,no-table`.
 
-use std::{
-    collections::HashMap,
-    path::Path,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
 use clap::Parser;
-use mancala_bench::{
-    BenchError,
-    commands::{Choice, Entrant, Player},
+use mancala_models::{Device, Network};
+use mancala_player::{
+    Level,
+    matches::{Counting, Entrant, Perfect, PlayError, Player, Searching},
 };
-use mancala_engine::{Board, Game, Move, PITS};
-use mancala_models::{Analyst, Device, Level, Network};
-use mancala_solver::{Goal, Solver, Table, look_ahead};
-use rand::{rngs::SmallRng, seq::IndexedRandom};
+use mancala_solver::Table;
 
 use crate::{
-    exact,
-    input::bad,
-    note,
+    error::bad,
+    exact, note,
     options::{self, Common},
     solve::Solving,
     thinking::Thinking,
@@ -76,12 +69,11 @@ struct NoSettings {}
 pub struct Named(String, Kind<Box<(Network, NetworkSettings)>, Solving>);
 
 /// A player that is ready to be seated.
-pub struct Ready(String, Kind<Box<Networked>, Mutex<Perfect>>);
+pub struct Ready(String, Kind<Box<Networked>, Perfect>);
 
 enum Kind<N, S> {
     Network(N),
     Solver(S),
-    /// A depth of 0 sees nothing, and so plays at random.
     AlphaBeta(usize),
     Program(Program),
 }
@@ -91,12 +83,6 @@ struct Networked {
     settings: NetworkSettings,
     device: Device,
     table: Option<Arc<Table>>,
-}
-
-/// One solver serves all boards, since their games share most of its work.
-struct Perfect {
-    solver: Solver,
-    best_moves: HashMap<Board, Vec<Move>>,
 }
 
 impl Named {
@@ -165,7 +151,7 @@ pub fn ready(names: &[String], common: &Common) -> Result<(Vec<Ready>, Option<De
             Kind::Solver(solving) => {
                 let (table, order) = (solving.table.open(common, true)?, solving.order(common.rules())?);
                 let solver = exact::solver(table, order, solving.memory, common.threads())?;
-                Kind::Solver(Mutex::new(Perfect { solver, best_moves: HashMap::new() }))
+                Kind::Solver(Perfect::new(solver))
             }
             Kind::Network(parts) => {
                 let (network, settings) = *parts;
@@ -198,68 +184,20 @@ impl Entrant for Ready {
         if let Kind::Network(player) = &self.1 { player.settings.thinking.sims } else { None }
     }
 
-    fn seat(&self) -> Result<Box<dyn Player + '_>, BenchError> {
+    fn seat(&self) -> Result<Box<dyn Player + '_>, PlayError> {
         Ok(match &self.1 {
-            Kind::AlphaBeta(depth) => Box::new(Counting(*depth)),
+            Kind::AlphaBeta(depth) => Box::new(Counting(*depth as u32)),
             Kind::Program(program) => Box::new(program.seat()),
-            Kind::Solver(perfect) => Box::new(Consulting(perfect)),
+            Kind::Solver(perfect) => Box::new(perfect),
             Kind::Network(player) => {
                 let Networked { network, settings, device, table } = &**player;
-                let NetworkSettings { thinking, threads, .. } = settings;
+                let NetworkSettings { thinking, threads, level, analyse } = settings;
                 let analyst = thinking.analyst_of(network, device, *threads).and_then(|mut analyst| {
                     thinking.give_table(&mut analyst, table.clone(), *threads).map(|()| analyst)
                 });
-                Box::new(Searching(analyst.map_err(|error| BenchError::Failed(error.to_string()))?, settings))
+                let analyst = analyst.map_err(|error| PlayError::Failed(error.to_string()))?;
+                Box::new(Searching { analyst, level: *level, analyses: *analyse })
             }
         })
     }
-}
-
-struct Searching<'a>(Analyst, &'a NetworkSettings);
-struct Counting(usize);
-struct Consulting<'a>(&'a Mutex<Perfect>);
-
-impl Player for Searching<'_> {
-    fn forget(&mut self) {
-        self.0.forget();
-    }
-
-    fn choose(&mut self, game: &Game, rng: &mut SmallRng) -> Result<Choice, BenchError> {
-        if self.1.level != Level::FULL {
-            return any(&Vec::from_iter(self.1.level.choose(&mut self.0, game, rng)?), rng);
-        }
-        let analysis = if self.1.analyse { self.0.analyse_game(game) } else { self.0.decide(game) }?;
-        let margins =
-            analysis.moves.iter().filter(|_| self.1.analyse).map(|judged| (judged.mv, judged.margin));
-        let chances = analysis.best_move().and_then(|best| Some([best.win?, best.draw?, best.loss?]));
-        Ok(Choice { chances, margins: margins.collect(), ..any(&Vec::from_iter(analysis.best), rng)? })
-    }
-}
-
-impl Player for Counting {
-    fn choose(&mut self, game: &Game, rng: &mut SmallRng) -> Result<Choice, BenchError> {
-        let board = game.position().board();
-        any(&best_of(board, if self.0 == 0 { [None; PITS] } else { look_ahead(board, self.0 as u32) }), rng)
-    }
-}
-
-impl Player for Consulting<'_> {
-    fn choose(&mut self, game: &Game, rng: &mut SmallRng) -> Result<Choice, BenchError> {
-        let (board, mut perfect) =
-            (game.position().board(), self.0.lock().unwrap_or_else(PoisonError::into_inner));
-        let Perfect { solver, best_moves } = &mut *perfect;
-        let solve = || {
-            let solution = solver.solve(board, Goal::EveryBest, &|| false, &mut |_| {});
-            best_of(board, solution.moves.map(|bounds| bounds.map(|bounds| bounds.lower)))
-        };
-        any(best_moves.entry(board).or_insert_with(solve), rng)
-    }
-}
-
-fn best_of(board: Board, margins: [Option<i32>; PITS]) -> Vec<Move> {
-    board.moves().filter(|mv| Some(&margins[mv.index()]) == margins.iter().max()).collect()
-}
-
-fn any(moves: &[Move], rng: &mut SmallRng) -> Result<Choice, BenchError> {
-    moves.choose(rng).map(|&mv| mv.into()).ok_or_else(|| BenchError::Failed("the game is over".into()))
 }

@@ -4,12 +4,7 @@ use anyhow::Result;
 use mancala_engine::{Move, Position};
 use serde_json::json;
 
-use crate::{
-    board,
-    input::{Start, bad},
-    options::Common,
-    show,
-};
+use crate::{board, error::bad, input::Start, options::Common, show};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,7 +42,7 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         let mv: Move = word.parse().map_err(|error| refuse(&error))?;
         let before = game.position();
         game.try_play(mv).map_err(|error| refuse(&error))?;
-        line(game.position(), &board::explain(before, mv, game.position()))?;
+        line(game.position(), &mancala_player::explain(before, mv, game.position()))?;
     }
     if !common.json {
         show(format_args!("\n{}", board::draw(game.position())))?;

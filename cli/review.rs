@@ -5,7 +5,7 @@ use std::{fmt::Write, path::PathBuf};
 use anyhow::Result;
 use console::style;
 use mancala_engine::{Game, Side};
-use mancala_models::{Review, Verdict};
+use mancala_player::{Review, Verdict};
 
 use crate::{board, games, note, options::Common, show, thinking::Thinking};
 

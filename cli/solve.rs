@@ -13,8 +13,9 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     board,
+    error::bad,
     exact::{self, TableArgs},
-    input::{self, Positions, bad},
+    input::{self, Positions},
     note,
     options::{self, Common},
     show,

@@ -3,7 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use mancala_models::{Analyst, AnalystSettings, Device, Network};
+use mancala_models::{AnalystSettings, Device, Network};
+use mancala_player::Analyst;
 use mancala_search::{Batching, Budget};
 use mancala_solver::Table;
 
@@ -61,7 +62,7 @@ impl Thinking {
         settings.search.memory = self.search.memory - self.solver_memory().unwrap_or(0);
         let is_solved_too = self.solver_memory().is_some() && network.rules().is_solvable();
         settings.threads = if is_solved_too { split(threads).0 } else { threads };
-        Ok(Analyst::new(network, device, settings)?)
+        Ok(mancala_models::Analyst::new(network, device, settings)?.into())
     }
 
     pub fn budget(&self) -> Budget {

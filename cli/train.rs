@@ -20,7 +20,7 @@ use mancala_train::{Config, Event, Progress, Run, TrainError};
 use crate::{
     compare,
     config::ConfigArgs,
-    input::bad,
+    error::bad,
     note,
     options::{self, Common},
     show,

@@ -1,5 +1,7 @@
 //! Why a benchmark stops.
 
+use mancala_player::matches::PlayError;
+
 /// Why a benchmark could not be finished.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -18,6 +20,16 @@ pub enum BenchError {
 impl BenchError {
     pub(crate) fn from_cause(cause: impl std::fmt::Display) -> Self {
         Self::Failed(format!("{cause}"))
+    }
+}
+
+impl From<PlayError> for BenchError {
+    fn from(error: PlayError) -> Self {
+        match error {
+            PlayError::Search(error) => Self::Search(error),
+            PlayError::Forfeit(cause) => Self::Forfeit(cause),
+            PlayError::Failed(cause) => Self::Failed(cause),
+        }
     }
 }
 

@@ -3,7 +3,10 @@
 use std::time::Instant;
 
 use mancala_engine::{Board, Position};
-use mancala_models::{Device, DeviceChoice, Network, NetworkEvaluator, Work, host_part};
+use mancala_models::{
+    Device, DeviceChoice, Network, NetworkEvaluator,
+    internal::{Work, host_part},
+};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 use mancala_train::cuda::Element;
 use rand::{SeedableRng, rngs::SmallRng};

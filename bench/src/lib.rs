@@ -41,9 +41,7 @@ pub mod commands {
     pub use crate::{
         runs::{RunRecord, differences, page},
         solve::bench_solve,
-        strength::{
-            Choice, Entrant, Match, Player, Score, bench_chances, bench_elo, bench_strength, openings,
-        },
+        strength::{bench_chances, bench_elo, bench_strength},
     };
 }
 

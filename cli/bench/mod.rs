@@ -79,8 +79,9 @@ struct SolveArgs {
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
     if let Some(out) = &args.out {
-        std::fs::create_dir_all(out)
-            .map_err(|error| input::bad(format!("cannot make the folder {}: {error}", out.display())))?;
+        std::fs::create_dir_all(out).map_err(|error| {
+            crate::error::bad(format!("cannot make the folder {}: {error}", out.display()))
+        })?;
     }
     let counter = ProgressBar::no_length()
         .with_style(indicatif::ProgressStyle::with_template("measuring: {pos} done, {elapsed}")?);

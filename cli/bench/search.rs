@@ -9,8 +9,9 @@ use mancala_search::{Batching, RowCount};
 
 use super::{context, network_context, repeats, strength};
 use crate::{
+    error::bad,
     exact::TableArgs,
-    input::{self, bad},
+    input,
     options::{self, Common},
 };
 

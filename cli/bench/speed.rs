@@ -12,7 +12,7 @@ use rand::{SeedableRng, rngs::SmallRng};
 use super::{context, network_context};
 use crate::{
     config::{self, ConfigArgs},
-    input::bad,
+    error::bad,
     note,
     options::{self, Common},
 };

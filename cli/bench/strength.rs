@@ -3,16 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use mancala_bench::{
-    Context, OnRow, Report, Solved,
-    commands::{self, Entrant},
-};
+use mancala_bench::{Context, OnRow, Report, Solved, commands};
 use mancala_engine::Rules;
+use mancala_player::matches::Entrant;
 
 use super::context;
 use crate::{
     contest::Terms,
-    input::{self, bad},
+    error::bad,
+    input,
     options::Common,
     players::{self, Ready},
 };

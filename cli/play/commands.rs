@@ -4,10 +4,10 @@ use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use mancala_engine::{Game, Move};
-use mancala_models::{Analysis, Review};
+use mancala_player::{Analysis, Review};
 
-use super::Sitting;
-use crate::{games, input::bad, review, show};
+use super::Session;
+use crate::{error::bad, games, review, show};
 
 const HELP: &str = "\
 Type the number of one of your pits to sow it.
@@ -25,7 +25,7 @@ pub enum Next {
     Leave,
 }
 
-impl Sitting<'_> {
+impl Session<'_> {
     /// An error that is bad input leaves the game as it was.
     pub(super) fn obey(&mut self, line: &str) -> Result<Next> {
         let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));

@@ -10,13 +10,13 @@ use std::{
 
 use anyhow::Result;
 use mancala_engine::{Game, Move, Side};
-use mancala_models::{Analyst, Level};
+use mancala_player::{Analyst, Level};
 use mancala_search::Budget;
 use rand::rngs::SmallRng;
 
 use crate::{
     board,
-    exact::Coming,
+    exact::PendingTable,
     games,
     input::{self, Start},
     options::Common,
@@ -61,13 +61,13 @@ impl People {
     }
 }
 
-struct Sitting<'a> {
+struct Session<'a> {
     args: &'a Args,
     threads: usize,
     game: Game,
     level: Level,
     analyst: Analyst,
-    table: Option<Coming>,
+    table: Option<PendingTable>,
     rng: SmallRng,
     /// The file that this game came from or went to, which `save` may replace.
     file: Option<PathBuf>,
@@ -79,39 +79,39 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     let common = &common.for_game(&game)?;
     args.save.as_deref().filter(|_| args.save != args.load).map_or(Ok(()), games::check_new)?;
     let (analyst, table) =
-        (args.thinking.analyst(common)?, Some(Coming::start(args.thinking.table(), common.clone())?));
+        (args.thinking.analyst(common)?, Some(PendingTable::start(args.thinking.table(), common.clone())?));
     let file = args.save.clone().or(args.load.clone());
-    let mut sitting =
-        Sitting { args, threads, game, level: args.level, analyst, table, rng: common.rng(), file };
+    let mut session =
+        Session { args, threads, game, level: args.level, analyst, table, rng: common.rng(), file };
     show(match args.side {
         People::Both => "Take turns to type a pit's number, or help.".into(),
         People::None => format!("The engine plays itself at {}.", args.level),
         People::South => format!("You are South, against {}. Type a pit's number, or help.", args.level),
         People::North => format!("You are North, against {}. Type a pit's number, or help.", args.level),
     })?;
-    if sitting.is_engines_turn() && args.thinking.sims.is_none() {
+    if session.is_engines_turn() && args.thinking.sims.is_none() {
         // Starting up counts against the first move's time.
         let time = args.thinking.time;
         let left = time.mul_f64(0.8).saturating_sub(started.elapsed()).max(time / 10);
-        sitting.analyst.set_budget(Budget::Time(left));
-        sitting.engines_move()?;
-        sitting.analyst.set_budget(args.thinking.budget());
+        session.analyst.set_budget(Budget::Time(left));
+        session.engines_move()?;
+        session.analyst.set_budget(args.thinking.budget());
     }
     loop {
-        while sitting.is_engines_turn() {
-            sitting.engines_move()?;
+        while session.is_engines_turn() {
+            session.engines_move()?;
         }
         show(format_args!(
             "\n{}",
-            board::draw_after(sitting.game.position(), sitting.game.history().next_back())
+            board::draw_after(session.game.position(), session.game.history().next_back())
         ))?;
-        if args.side == People::None || !sitting.ask()? {
+        if args.side == People::None || !session.ask()? {
             return Ok(());
         }
     }
 }
 
-impl Sitting<'_> {
+impl Session<'_> {
     fn is_engines_turn(&self) -> bool {
         let position = self.game.position();
         position.final_score().is_none() && !self.args.side.play(position.mover())
@@ -151,7 +151,7 @@ impl Sitting<'_> {
             match self.obey(&line) {
                 Ok(commands::Next::Ask) => {}
                 Ok(next) => return Ok(next == commands::Next::Play),
-                Err(error) if error.is::<input::BadInput>() => show(error)?,
+                Err(error) if error.is::<crate::error::BadInput>() => show(error)?,
                 Err(error) => return Err(error),
             }
         }
@@ -159,8 +159,8 @@ impl Sitting<'_> {
 
     fn play(&mut self, mv: Move) -> Result<()> {
         let before = self.game.position();
-        self.game.try_play(mv).map_err(|error| input::bad(error.to_string()))?;
-        show(board::explain(before, mv, self.game.position()))?;
+        self.game.try_play(mv).map_err(|error| crate::error::bad(error.to_string()))?;
+        show(mancala_player::explain(before, mv, self.game.position()))?;
         self.args.save.as_deref().map_or(Ok(()), |path| games::write(path, &[self.record()]))
     }
 

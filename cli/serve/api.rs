@@ -1,119 +1,61 @@
-//! The routes of the JSON API. docs/web.md documents them.
+//! The JSON API over HTTP.
 
 use std::{sync::Arc, time::Duration};
 
 use axum::{
     Json, Router,
-    extract::State,
-    http::StatusCode,
+    extract::{DefaultBodyLimit, FromRequest, Request, State},
+    http::{StatusCode, header::CONTENT_LENGTH},
     routing::{get, post},
 };
-use mancala_engine::{Move, Position};
-use mancala_models::{Analysis, Level, Review};
-use mancala_search::Budget;
-use serde_json::{Value, json};
+use mancala_player::api::{self, MAX_BODY_BYTES, Question, Task};
 
-use super::{
-    error::Refusal,
-    request::{MAX_BODY_BYTES, MAX_MOVES, MAX_SECONDS, MAX_SIMULATIONS, Question},
-    workers::Workers,
-};
-use crate::board;
+use super::{error::Refusal, workers::Workers};
 
-const A_MOVE: Budget = Budget::Time(Duration::from_secs(1));
+const BODY_PATIENCE: Duration = Duration::from_secs(10);
 
 type Pool = State<Arc<Workers>>;
-type Answer<T> = Result<Json<T>, Refusal>;
 
 pub fn routes(workers: Arc<Workers>) -> Router {
+    let info = async |workers: Pool| Json(api::info(&workers.rules, workers.count));
+    let choose =
+        async |workers: Pool, Body(asked)| workers.ask(Task::choose(asked).map_err(Refusal::bad)?).await;
     Router::new()
         .route("/api/info", get(info))
-        .route("/api/replay", post(replay))
+        .route("/api/replay", post(async |Body(asked)| Json(api::replay(&asked))))
         .route("/api/move", post(choose))
-        .route("/api/analyse", post(analyse))
-        .route("/api/review", post(review))
+        .route(
+            "/api/analyse",
+            post(async |workers: Pool, Body(asked)| workers.ask(Task::analyse(asked)).await),
+        )
+        .route("/api/review", post(async |workers: Pool, Body(asked)| workers.ask(Task::review(asked)).await))
         .method_not_allowed_fallback(async || {
             Refusal(
                 StatusCode::METHOD_NOT_ALLOWED,
                 "/api/info takes GET, and the other routes take POST".into(),
             )
         })
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .with_state(workers)
 }
 
-async fn info(State(workers): Pool) -> Json<Value> {
-    let rules = workers
-        .rules
-        .iter()
-        .map(|rules| json!({ "name": rules, "title": rules.title(), "text": rules.text() }));
-    let levels = Level::all().map(|level| json!({ "level": level.number(), "name": level.name() }));
-    Json(json!({
-        "version": env!("CARGO_PKG_VERSION"),
-        "rules": rules.collect::<Value>(),
-        "seeds_per_pit": (1..=8).filter(|&seeds| Position::start(seeds).is_ok()).collect::<Value>(),
-        "levels": levels.collect::<Value>(),
-        "limits": {
-            "body_bytes": MAX_BODY_BYTES,
-            "seconds": MAX_SECONDS,
-            "simulations": MAX_SIMULATIONS,
-            "moves": MAX_MOVES,
-            "searches": workers.count,
-        },
-    }))
-}
+struct Body(Question);
 
-async fn replay(Question { game, .. }: Question) -> Json<Value> {
-    let positions = game.positions().iter().map(|position| {
-        json!({
-            "position": position,
-            "cells": position.cells(),
-            "mover": position.mover(),
-            "legal": position.moves().collect::<Vec<Move>>(),
-            "final_score": position.final_score(),
-        })
-    });
-    let steps = game.history().zip(&game.positions()[1..]).map(|((position, mv), next)| {
-        json!({
-            "move": mv,
-            "mover": position.mover(),
-            "moves_again": next.mover() == position.mover() && next.final_score().is_none(),
-            "text": board::explain(position, mv, *next),
-            "events": position.events(mv, *next),
-        })
-    });
-    Json(json!({
-        "rules": game.rules(),
-        "from": game.positions()[0],
-        "moves": game.moves(),
-        "record": game.to_string(),
-        "positions": positions.collect::<Value>(),
-        "steps": steps.collect::<Value>(),
-    }))
-}
+impl FromRequest<Arc<Workers>> for Body {
+    type Rejection = Refusal;
 
-async fn choose(State(workers): Pool, Question { game, level, budget }: Question) -> Answer<Value> {
-    let level = level.map_or(Ok(Level::FULL), |level| level.to_string().parse()).map_err(Refusal::bad)?;
-    let mv = workers
-        .ask(game.rules(), budget.unwrap_or(A_MOVE), move |analyst, rng| level.choose(analyst, &game, rng))
-        .await?;
-    Ok(Json(json!({ "move": mv })))
-}
-
-async fn analyse(State(workers): Pool, Question { game, budget, .. }: Question) -> Answer<Analysis> {
-    workers
-        .ask(game.rules(), budget.unwrap_or(A_MOVE), move |analyst, _| analyst.analyse_game(&game))
-        .await
-        .map(Json)
-}
-
-/// The budget is for the whole game.
-async fn review(State(workers): Pool, Question { game, budget, .. }: Question) -> Answer<Review> {
-    let (each, most_time) = match budget {
-        Some(Budget::Simulations(all)) => {
-            (Budget::Simulations((all / game.positions().len() as u32).max(1)), None)
+    async fn from_request(request: Request, workers: &Arc<Workers>) -> Result<Self, Refusal> {
+        let length =
+            request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok());
+        if length > Some(MAX_BODY_BYTES) {
+            let cause = format!("a body may have {MAX_BODY_BYTES} bytes at most");
+            return Err(Refusal(StatusCode::PAYLOAD_TOO_LARGE, cause));
         }
-        Some(Budget::Time(time)) => (A_MOVE, Some(time)),
-        _ => (A_MOVE, Some(Duration::from_secs_f64(MAX_SECONDS))),
-    };
-    workers.ask(game.rules(), each, move |analyst, _| Review::new(analyst, &game, most_time)).await.map(Json)
+        let body =
+            tokio::time::timeout(BODY_PATIENCE, Json::<api::Request>::from_request(request, workers)).await;
+        let body =
+            body.map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time".into()))?;
+        let Json(request) = body.map_err(|rejection| Refusal(rejection.status(), rejection.body_text()))?;
+        request.question(workers.rules[0]).map(Self).map_err(Refusal::bad)
+    }
 }

@@ -4,7 +4,6 @@ mod api;
 mod error;
 mod files;
 mod guard;
-mod request;
 mod workers;
 
 use std::{
@@ -14,7 +13,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use axum::{extract::DefaultBodyLimit, middleware};
+use axum::middleware;
 use tokio::net::TcpListener;
 
 use crate::{
@@ -55,7 +54,6 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     }
     let app = api::routes(Arc::new(workers))
         .fallback(files::page)
-        .layer(DefaultBodyLimit::max(request::MAX_BODY_BYTES))
         .layer(middleware::from_fn_with_state(is_private, guard::guard));
     show(format_args!("Play at http://{address}/ and stop with Ctrl-C."))?;
     Ok(runtime.block_on(axum::serve(listener, app).into_future())?)

@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
         mpsc::{self, Receiver, Sender},
     },
@@ -11,15 +11,20 @@ use std::{
 };
 
 use anyhow::Result;
-use axum::http::StatusCode;
+use axum::{Json, http::StatusCode};
 use mancala_engine::Rules;
-use mancala_models::{Advice, Analyst, Device, Network};
-use mancala_search::{Budget, SearchError};
+use mancala_models::{Device, Network};
+use mancala_player::{
+    Analyst,
+    api::{Advice, Answer, Task},
+};
+use mancala_search::Budget;
+use parking_lot::Mutex;
 use rand::{SeedableRng, rngs::SmallRng};
 use tokio::sync::oneshot;
 
 use super::error::Refusal;
-use crate::{exact::Coming, note, options::Common, thinking::Thinking};
+use crate::{exact::PendingTable, note, options::Common, thinking::Thinking};
 
 /// No search outlasts this, whatever its simulations cost on this network.
 const DEADLINE: Duration = Duration::from_secs(30);
@@ -39,7 +44,7 @@ struct Served {
     common: Common,
     network: Network,
     /// Begun by the first search that could use it.
-    table: OnceLock<Option<Coming>>,
+    table: OnceLock<Option<PendingTable>>,
 }
 
 pub struct Workers {
@@ -71,7 +76,7 @@ impl Workers {
         };
         let served: Arc<[Served]> = rules.iter().map(serve).collect::<Result<_>>()?;
         let device = Device::select_for(&served[0].network, common.device, &note)?;
-        let table = Coming::start(thinking.table(), common.clone())?;
+        let table = PendingTable::start(thinking.table(), common.clone())?;
         served[0].table.get_or_init(|| Some(table));
         let (idle, mut rng) = (Idle::default(), common.rng());
         for _ in 0..count {
@@ -93,42 +98,35 @@ impl Workers {
             if let Ok(error) = start.recv() {
                 return Err(error);
             }
-            lock(&idle).push(sender);
+            idle.lock().push(sender);
         }
         Ok(Self { count, rules, idle, advice: Advice::default() })
     }
 
-    pub async fn ask<T: Send + 'static>(
-        &self,
-        rules: Rules,
-        budget: Budget,
-        work: impl FnOnce(&mut Analyst, &mut SmallRng) -> Result<T, SearchError> + Send + 'static,
-    ) -> Result<T, Refusal> {
+    pub async fn ask(&self, task: Task) -> Result<Json<Answer>, Refusal> {
+        let (rules, budget) = (task.rules(), task.budget());
         let place = self.rules.iter().position(|&served| served == rules);
         let rules =
             place.ok_or_else(|| Refusal::bad(format!("this server's network does not play {rules}")))?;
         let unavailable = |cause: String| Refusal(StatusCode::SERVICE_UNAVAILABLE, cause);
-        let worker = lock(&self.idle).pop();
+        let worker = self.idle.lock().pop();
         let worker = worker
             .ok_or_else(|| unavailable(format!("all {} searches are in use; try again", self.count)))?;
         let (cancel, (reply, answer)) = (Cancel(Arc::default()), oneshot::channel());
         let (stop, idle, itself) = (cancel.0.clone(), self.idle.clone(), worker.clone());
-        // An answer by simulations must be repeatable, and so knows of no other.
-        let advice = if matches!(budget, Budget::Time(_)) { self.advice.clone() } else { Advice::default() };
+        let advice = self.advice.clone();
         let job: Work = Box::new(move |analyst, rng| {
-            analyst.share(advice);
             analyst.stop_on(stop);
-            let result = work(analyst, rng);
-            analyst.forget();
+            let result = task.answer(analyst, &advice, rng);
             // Free before it answers, so that a client's next request finds it.
-            lock(&idle).push(itself);
+            idle.lock().push(itself);
             let _ = reply.send(result);
         });
         worker.send(Job { rules, budget, work: job }).map_err(Refusal::failed)?;
         let answer = tokio::time::timeout(DEADLINE, answer).await;
         let answer = answer
             .map_err(|_| unavailable(format!("the search took more than {DEADLINE:?}; ask for less")))?;
-        answer.map_err(Refusal::failed)?.map_err(Refusal::failed)
+        answer.map_err(Refusal::failed)?.map(Json).map_err(Refusal::failed)
     }
 }
 
@@ -143,8 +141,9 @@ fn work(
     let do_without = |error: &anyhow::Error| note(&format!("searching without exact values: {error}"));
     for Job { rules, budget, work } in jobs {
         let (Served { common, table, .. }, analyst) = (&served[rules], &mut analysts[rules]);
-        let table = table
-            .get_or_init(|| Coming::start(thinking.table(), common.clone()).inspect_err(do_without).ok());
+        let table = table.get_or_init(|| {
+            PendingTable::start(thinking.table(), common.clone()).inspect_err(do_without).ok()
+        });
         // Only an answer that must be repeatable waits for the table.
         let waits = matches!(budget, Budget::Simulations(1..));
         if let Some(table) = table.as_ref().filter(|table| !has_table[rules] && (waits || table.is_ready())) {
@@ -153,11 +152,6 @@ fn work(
                 .give_table(analyst, table.wait(), common.threads())
                 .unwrap_or_else(|error| do_without(&error));
         }
-        analyst.set_budget(budget);
         work(analyst, &mut rng);
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

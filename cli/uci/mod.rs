@@ -11,13 +11,13 @@ use std::{io, sync::atomic::Ordering};
 use anyhow::{Context, Error, Result, bail};
 use listener::{Command, Go};
 use mancala_engine::{Game, Move, Rules};
-use mancala_models::{Analyst, Level};
+use mancala_player::{Analyst, Level};
 pub use program::Program;
 use rand::rngs::SmallRng;
 use thought::Thought;
 
 use crate::{
-    exact::Coming,
+    exact::PendingTable,
     options::{self, Common},
     show,
     thinking::Thinking,
@@ -40,7 +40,7 @@ struct Engine {
     /// `None` after a `position` that was refused, so that no move is given for another one.
     game: Option<Game>,
     analyst: Analyst,
-    table: Option<Coming>,
+    table: Option<PendingTable>,
     rng: SmallRng,
 }
 
@@ -84,7 +84,7 @@ fn best_move(game: Option<&Game>, line: &[Move]) -> String {
 impl Engine {
     fn new(args: Args, common: Common) -> Result<Self> {
         let (game, analyst) = (Game::new(common.start(None)?), args.thinking.analyst(&common)?);
-        let table = Some(Coming::start(args.thinking.table(), common.clone())?);
+        let table = Some(PendingTable::start(args.thinking.table(), common.clone())?);
         Ok(Self { game: Some(game), analyst, table, rng: common.rng(), args, common })
     }
 

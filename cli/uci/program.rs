@@ -10,18 +10,12 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail};
-use mancala_bench::{
-    BenchError,
-    commands::{Choice, Player},
-};
 use mancala_engine::{Game, Move};
+use mancala_player::matches::{Choice, PlayError, Player};
 use rand::rngs::SmallRng;
 
 use super::notation;
-use crate::{
-    input::{self, bad},
-    options,
-};
+use crate::{error::bad, input, options};
 
 /// How long a program has to leave by itself.
 const FAREWELL: Duration = Duration::from_millis(200);
@@ -68,8 +62,8 @@ impl Player for Seat<'_> {
         self.is_new_game = true;
     }
 
-    fn choose(&mut self, game: &Game, _: &mut SmallRng) -> Result<Choice, BenchError> {
-        self.ask(game).map(Choice::from).map_err(|error| BenchError::Forfeit(format!("{error:#}")))
+    fn choose(&mut self, game: &Game, _: &mut SmallRng) -> Result<Choice, PlayError> {
+        self.ask(game).map(Choice::from).map_err(|error| PlayError::Forfeit(format!("{error:#}")))
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Result;
 use mancala_engine::{Game, Move};
-use mancala_models::{Analysis, Analyst};
+use mancala_player::{Analysis, Analyst};
 use mancala_search::Budget;
 
 use super::{limits::Limits, listener::Go, notation};

@@ -1,7 +1,6 @@
 //! The twelve pits as the mover sees them.
 //!
-//! Each row is one `u64`: a byte a pit, a byte that is zero between moves, and a byte with two bits
-//! for the rules and six for its store's lead.
+//! Each row is one `u64`: a byte a pit, a byte that is zero between moves, and a [`Tag`].
 
 use std::{
     fmt,
@@ -12,12 +11,11 @@ use crate::{
     MAX_SEEDS, Move, Moves, PITS, Rules, SetupError,
     circuit::STORE,
     hand::{Act, Hand},
+    tag::Tag,
 };
 
 const ONES: u64 = 0x0101_0101_0101;
 const PIT_BYTES: u64 = ONES * 0xff;
-const RULES_SHIFT: u32 = 56;
-const LEAD_SHIFT: u32 = 58;
 /// A lead above this is a majority of any position's seeds.
 const HALF: u8 = MAX_SEEDS / 2;
 
@@ -75,7 +73,7 @@ impl Board {
     /// The same pits under these rules, with no lead.
     #[inline]
     pub fn under(self, rules: Rules) -> Self {
-        let [own, other] = self.packed_rows().map(|row| row | (rules as u64) << RULES_SHIFT);
+        let [own, other] = self.packed_rows().map(|row| Tag::new(rules, 0).on(row));
         Self { own, other }
     }
 
@@ -85,27 +83,26 @@ impl Board {
         if !self.rules().ends_on_majority() {
             return self;
         }
-        let set = |row: u64, lead: i32| row << 6 >> 6 | (lead.clamp(0, 63) as u64) << LEAD_SHIFT;
+        let set = |row: u64, lead: i32| Tag::new(self.rules(), lead).on(row);
         Self { own: set(self.own, lead), other: set(self.other, lead.saturating_neg()) }
     }
 
     /// How far the mover's store is ahead of the other, and that one of the mover's. Both are 0 under rules
     /// where it does not count.
-    #[doc(hidden)]
     #[inline]
     pub fn leads(self) -> [u8; 2] {
-        [self.own, self.other].map(|row| (row >> LEAD_SHIFT) as u8)
+        [self.own, self.other].map(|row| Tag::of(row).lead())
     }
 
     /// The same pits in a game that is over.
     pub(crate) fn ended(self) -> Self {
-        Self { own: self.own | 63 << LEAD_SHIFT, ..self }
+        Self { own: Tag::game_over(self.rules()).on(self.own), ..self }
     }
 
     /// The rules that its moves follow.
     #[inline]
     pub fn rules(self) -> Rules {
-        Rules::from_tag((self.own >> RULES_SHIFT) as u8)
+        Tag::of(self.own).rules()
     }
 
     /// The pits, in the order that [`Board::new`] takes.

@@ -30,6 +30,7 @@ mod record;
 mod rows;
 mod rules;
 mod sowing;
+mod tag;
 
 pub use board::{Board, Step};
 pub use game::Game;
@@ -40,7 +41,6 @@ pub use perft::perft;
 pub use position::{IllegalMove, Position, SetupError, Side};
 pub use record::ParseGameError;
 pub use rules::{Rules, UnknownRules};
-#[doc(hidden)]
 pub use sowing::Event;
 
 /// Pits on each side.

@@ -4,13 +4,12 @@ use serde::Serialize;
 
 use crate::{Move, PITS, Position, Side, hand::Act};
 
-/// Pits and stores, in sowing order: South's pits, its store, North's pits, its store.
-pub const CELLS: usize = 2 * (PITS + 1);
+const CELLS: usize = 2 * (PITS + 1);
 
-/// One thing that a hand does during a move.
+/// One thing that a hand does during a move, to the cells of [`Position::cells`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-#[doc(hidden)]
+#[expect(missing_docs, reason = "each field is a cell's index")]
 pub enum Event {
     /// It takes up all the seeds of a pit.
     Lift { cell: usize },
@@ -22,9 +21,8 @@ pub enum Event {
     Sweep { cell: usize, store: usize },
 }
 
-#[doc(hidden)]
 impl Position {
-    /// The seeds in each cell as players see them, so in a finished game all are in the stores.
+    /// The seeds in South's pits, its store, North's pits and its store. In a finished game all are in the stores.
     pub fn cells(self) -> [u8; CELLS] {
         std::array::from_fn(|cell| {
             let side = owner(cell);

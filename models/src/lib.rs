@@ -1,5 +1,5 @@
 //! Mancala networks: their input encoding, file format and ONNX graphs, the evaluators that run them, and
-//! an analyst that joins a network, the search and the solver.
+//! the networks that are built in.
 //!
 //! ```no_run
 //! use mancala_engine::{Position, Rules};
@@ -14,47 +14,44 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod advice;
-mod analysis;
-mod analyst;
-mod architecture;
-mod chances;
-#[doc(hidden)]
-pub mod encoding;
-mod evaluator;
-#[doc(hidden)]
-pub mod files;
-mod levels;
-mod main_line;
+#[cfg(feature = "serving")]
+mod files;
 mod network;
-mod network_file;
-mod onnx;
-mod ordering;
-mod review;
-mod runtime;
+#[cfg(feature = "serving")]
+mod serving;
 mod solved;
-mod teamwork;
-mod work;
 
-pub use analysis::{Analysis, MoveAnalysis};
-pub use analyst::{Analyst, AnalystSettings};
-pub use architecture::{Architecture, ArchitectureError, Trunk};
-pub use evaluator::NetworkEvaluator;
-#[doc(hidden)]
-pub use evaluator::{Prepared, host_part};
-pub use files::cache_folder;
-pub use network::Network;
-pub use network_file::NetworkError;
-pub use ordering::OrderingNetwork;
-pub use runtime::{Device, DeviceChoice, RuntimeError};
-#[doc(hidden)]
-pub use runtime::{Gpu, toolkit as setup};
-pub use solved::Solved;
-#[doc(hidden)]
-pub use {
-    advice::Advice,
-    levels::Level,
-    review::{Review, Verdict},
-    solved::Quality,
-    work::Work,
+pub use mancala_player::{Analysis, MoveAnalysis};
+use network::encoding;
+pub use network::{
+    Network,
+    architecture::{Architecture, ArchitectureError, Trunk},
+    file::NetworkError,
+    native::NativePass,
+    ordering::OrderingNetwork,
 };
+pub use solved::{Quality, Solved};
+#[cfg(feature = "serving")]
+pub use {
+    files::cache_folder,
+    serving::{
+        analyst::{Analyst, AnalystSettings},
+        evaluator::NetworkEvaluator,
+        runtime::{Device, DeviceChoice, RuntimeError},
+    },
+};
+
+/// For the other crates of this workspace. Not a stable interface.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::network::{encoding, file::safetensors_bytes};
+    #[cfg(feature = "serving")]
+    pub use crate::{
+        files::write_whole,
+        serving::{
+            evaluator::{Prepared, host_part},
+            runtime::{Gpu, toolkit},
+            work::Work,
+        },
+    };
+}

@@ -14,7 +14,7 @@ pub struct Solved {
 
 /// Means over some solved positions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[doc(hidden)]
+#[non_exhaustive]
 pub struct Quality {
     /// The share where the chosen move wins, draws or loses as the best one does.
     pub outcome_kept: f64,
@@ -25,10 +25,9 @@ pub struct Quality {
     pub best_margin: f64,
 }
 
-#[doc(hidden)]
 impl Solved {
     /// The built-in sets. models/solved/README.md describes them.
-    pub const SETS: [&str; 4] = ["tuning", "held-out", "full-tuning", "full-held-out"];
+    pub const SETS: &[&str] = &["tuning", "held-out", "full-tuning", "full-held-out"];
 
     /// The set that training draws its curve on, and that recipes are compared on.
     pub fn tuning_set(rules: Rules) -> Vec<Self> {
@@ -62,6 +61,7 @@ impl Solved {
         Self { position: self.position.under(rules), ..self }
     }
 
+    /// The position.
     pub fn position(&self) -> Position {
         self.position
     }
@@ -133,7 +133,7 @@ mod tests {
     fn the_full_sets_are_full_critical_and_apart_from_what_is_tuned_on() {
         for &rules in Rules::ALL.iter().filter(|rules| rules.is_solvable()) {
             let [tuning, held_out, full_tuning, full_held_out] =
-                Solved::SETS.map(|name| Solved::set(name, rules).unwrap());
+                std::array::from_fn(|at| Solved::set(Solved::SETS[at], rules).unwrap());
             for set in [&full_tuning, &full_held_out] {
                 assert!(
                     set.len() >= 180 && set.iter().all(|at| (40..=52).contains(&at.position.board().seeds()))

@@ -2,7 +2,7 @@
 
 use mancala_engine::{Board, Position, Rules};
 use mancala_models::{
-    Architecture, Device, DeviceChoice, Network, NetworkEvaluator, OrderingNetwork, Prepared, Trunk,
+    Architecture, Device, DeviceChoice, Network, NetworkEvaluator, OrderingNetwork, Trunk, internal::Prepared,
 };
 use mancala_search::{Batching, Budget, Evaluation, Evaluator, Recorder, Search, Settings};
 use mancala_solver::MoveOrder;

@@ -2,10 +2,10 @@
 
 use mancala_engine::Board;
 
-use crate::evaluator::Checked;
+use crate::evaluator::PackedEvaluation;
 
 /// An empty board is finished and so never evaluated, which lets it mark a free place.
-type Entry = (Board, Checked);
+type Entry = (Board, PackedEvaluation);
 
 /// How many neighbouring places may hold a board.
 const WAYS: usize = 8;
@@ -26,13 +26,13 @@ impl Cache {
     }
 
     #[inline]
-    pub fn get(&self, board: Board) -> Option<Checked> {
+    pub fn get(&self, board: Board) -> Option<PackedEvaluation> {
         let (found, evaluation) = self.entries[self.place(board)];
         (found == board).then_some(evaluation)
     }
 
     #[inline]
-    pub fn insert(&mut self, board: Board, evaluation: Checked) {
+    pub fn insert(&mut self, board: Board, evaluation: PackedEvaluation) {
         if 2 * self.filled > self.entries.len() && self.entries.len() < self.max_len {
             self.grow();
         }

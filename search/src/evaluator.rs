@@ -19,6 +19,13 @@ pub type EvaluatorError = Box<dyn std::error::Error + Send + Sync>;
 pub trait Evaluator {
     /// Writes one evaluation for each board. The slices have the same length, and no board is finished.
     fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError>;
+
+    /// How unsure it is of each board's margin, as a standard deviation in seeds. Without these, an analysis
+    /// gives chances only for what is proven.
+    fn spreads(&mut self, boards: &[Board]) -> Result<Option<Vec<f32>>, EvaluatorError> {
+        let _ = boards;
+        Ok(None)
+    }
 }
 
 /// Why a search stopped short. Its tree keeps every finished simulation and can be searched further.
@@ -35,13 +42,13 @@ pub enum SearchError {
 
 /// An evaluation that has been checked, in the form that nodes and the cache hold.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Checked {
-    /// Shares of [`Checked::ONE`]. Legal moves have at least 1, and the others 0.
+pub(crate) struct PackedEvaluation {
+    /// Shares of [`PackedEvaluation::ONE`]. Legal moves have at least 1, and the others 0.
     pub priors: [u16; PITS],
     pub margin: f32,
 }
 
-impl Checked {
+impl PackedEvaluation {
     pub const ONE: f32 = u16::MAX as f32;
 
     pub fn new(board: Board, evaluation: &Evaluation) -> Result<Self, SearchError> {

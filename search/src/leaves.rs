@@ -3,7 +3,7 @@
 use mancala_engine::Board;
 use rustc_hash::FxHashMap;
 
-use crate::{Evaluation, Evaluator, SearchError, Stats, cache::Cache, evaluator::Checked};
+use crate::{Evaluation, Evaluator, SearchError, Stats, cache::Cache, evaluator::PackedEvaluation};
 
 #[derive(Default)]
 pub(crate) struct Leaves {
@@ -11,7 +11,7 @@ pub(crate) struct Leaves {
     places: FxHashMap<Board, usize>,
     raw: Vec<Evaluation>,
     /// After [`Leaves::evaluate`], the evaluation for each place.
-    pub answers: Vec<Checked>,
+    pub answers: Vec<PackedEvaluation>,
 }
 
 impl Leaves {
@@ -50,7 +50,7 @@ impl Leaves {
         stats.batches += 1;
         stats.evaluations += self.boards.len() as u64;
         for (&board, evaluation) in self.boards.iter().zip(&self.raw) {
-            let checked = Checked::new(board, evaluation)?;
+            let checked = PackedEvaluation::new(board, evaluation)?;
             cache.insert(board, checked);
             self.answers.push(checked);
         }

@@ -2,7 +2,7 @@
 
 use mancala_engine::{Board, PITS, Step};
 
-use crate::{Params, evaluator::Checked};
+use crate::{Params, evaluator::PackedEvaluation};
 
 /// A node's place in the arena. The root is 0, which as a child means that there is none.
 pub(crate) type NodeId = u32;
@@ -20,8 +20,7 @@ pub(crate) struct Node {
     pub board: Board,
     pub lowers: [i8; PITS],
     pub uppers: [i8; PITS],
-    /// The move's gain, with the top bit set if the mover moves again.
-    steps: [u8; PITS],
+    steps: [PackedStep; PITS],
     /// A bit for each move that may beat what is already proven. An exact move never does.
     pub open: u8,
     /// The open move with the highest score, if there is one.
@@ -32,12 +31,28 @@ pub(crate) struct Node {
 
 const _: () = assert!(size_of::<Node>() <= 128);
 
+/// A move's gain, with the top bit set if the mover moves again. It keeps a node within two cache lines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct PackedStep(u8);
+
+impl PackedStep {
+    #[inline]
+    fn new(step: Step) -> Self {
+        Self(step.gain | u8::from(step.moves_again) << 7)
+    }
+
+    #[inline]
+    fn unpack(self) -> Step {
+        Step { board: Board::default(), gain: self.0 & 0x7f, moves_again: self.0 >> 7 == 1 }
+    }
+}
+
 impl Node {
     /// `board` must not be finished.
     #[inline]
     pub fn new(
         board: Board,
-        evaluation: &Checked,
+        evaluation: &PackedEvaluation,
         params: &Params,
         known_margin: impl Fn(Board) -> Option<i32>,
     ) -> Self {
@@ -50,7 +65,7 @@ impl Node {
             board,
             lowers: [i8::MIN; PITS],
             uppers: [i8::MIN; PITS],
-            steps: [0; PITS],
+            steps: [PackedStep(0); PITS],
             open: 0,
             selected: 0,
             logged: false,
@@ -61,7 +76,7 @@ impl Node {
             let (centre, spread) = known.map_or((0, i32::from(step.board.seeds())), |margin| (margin, 0));
             let (lower, upper) = (step.before(centre) - spread, step.before(centre) + spread);
             (node.lowers[pit], node.uppers[pit]) = (lower as i8, upper as i8);
-            node.steps[pit] = step.gain | u8::from(step.moves_again) << 7;
+            node.steps[pit] = PackedStep::new(step);
             node.values[pit] = node.within_bounds(pit, evaluation.margin - params.first_play_reduction);
         }
         node.close_beaten_moves();
@@ -115,7 +130,7 @@ impl Node {
     /// The move's gain and who moves next. The step's board is not filled in.
     #[inline]
     pub fn step(&self, pit: usize) -> Step {
-        Step { board: Board::default(), gain: self.steps[pit] & 0x7f, moves_again: self.steps[pit] >> 7 == 1 }
+        self.steps[pit].unpack()
     }
 
     #[inline]

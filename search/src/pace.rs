@@ -1,6 +1,8 @@
 //! Keeping a run within its time, however wide its batches and slow its evaluator.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::Stats;
 

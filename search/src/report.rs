@@ -3,7 +3,7 @@
 use mancala_engine::Move;
 use mancala_solver::Bounds;
 
-use crate::{Tree, evaluator::Checked, node::Node};
+use crate::{Tree, evaluator::PackedEvaluation, node::Node};
 
 /// When a move is chosen, each counts this many seeds less, over the root of its visits.
 const DOUBT: f32 = 2.0;
@@ -67,7 +67,6 @@ impl Tree {
     }
 
     /// The best move and all the moves of the board at the end of a line, if the tree has that board.
-    #[doc(hidden)]
     pub fn moves_after(&self, line: &[Move]) -> Option<(Move, Vec<MoveReport>)> {
         let node = line.iter().try_fold(self.root()?, |node, &mv| self.child(node, mv))?;
         Some((if line.is_empty() { self.best_move()? } else { best(node) }, reports(node).collect()))
@@ -97,7 +96,7 @@ fn reports(node: &Node) -> impl Iterator<Item = MoveReport> {
         MoveReport {
             mv,
             visits: node.visits[pit] as u32,
-            prior: f32::from(node.priors[pit]) / Checked::ONE,
+            prior: f32::from(node.priors[pit]) / PackedEvaluation::ONE,
             margin: (node.visits[pit] > 0).then_some(node.values[pit]),
             bounds: Bounds { lower: node.lowers[pit].into(), upper: node.uppers[pit].into() },
         }

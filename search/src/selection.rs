@@ -3,7 +3,7 @@
 use mancala_engine::{Move, PITS};
 use wide::{bytemuck::cast, f32x4, i32x4};
 
-use crate::{Focus, Params, evaluator::Checked, node::Node};
+use crate::{Focus, Params, evaluator::PackedEvaluation, node::Node};
 
 /// The visits around which the weight of exploration begins to grow.
 const GROWTH_VISITS: f32 = 100.0;
@@ -22,22 +22,30 @@ impl Node {
         params.exploration * growth * (visits + 1.0).sqrt()
     }
 
-    /// The PUCT score of a move, which [`Node::highest_score`] reckons for all at once.
-    #[cfg(test)]
+    /// PUCT: a move's value, plus a bonus that is large for a high prior and shrinks with each visit.
+    #[inline]
     fn score(&self, pit: usize, exploration: f32, params: &Params) -> f32 {
-        let prior = f32::from(self.priors[pit]) / Checked::ONE + params.prior_floor;
+        let prior = f32::from(self.priors[pit]) / PackedEvaluation::ONE + params.prior_floor;
         self.values[pit] + exploration * prior / (1 + self.visits[pit]) as f32
     }
 
     /// Of the moves that have a bit in `moves`, the one with the highest score, or the lowest pit on a tie.
-    #[inline]
     pub fn highest_score(&self, moves: u8, exploration: f32, params: &Params) -> usize {
+        let scores = (0..PITS)
+            .filter(|pit| moves >> pit & 1 == 1)
+            .map(|pit| (pit, self.score(pit, exploration, params)));
+        scores.reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(0, |best| best.0)
+    }
+
+    /// [`Node::highest_score`] in vectors and with no branch, for each level of every simulation.
+    #[inline]
+    pub fn highest_score_at_once(&self, moves: u8, exploration: f32, params: &Params) -> usize {
         // The offset makes every score positive, and positive floats order as their bits do. With the pit
         // in the lowest bits, one maximum picks the move without a branch.
         let keys = |first: usize| {
             let four =
                 |lane: &dyn Fn(usize) -> i32| i32x4::from_array(std::array::from_fn(|at| lane(first + at)));
-            let priors = four(&|pit| self.priors[pit].into()).round_float() * Checked::ONE.recip()
+            let priors = four(&|pit| self.priors[pit].into()).round_float() * PackedEvaluation::ONE.recip()
                 + params.prior_floor;
             let visits = (four(&|pit| self.visits[pit]) + 1_i32).round_float();
             let values = f32x4::from_array(std::array::from_fn(|at| self.values[first + at]));
@@ -53,7 +61,7 @@ impl Node {
     /// backup overlap in the processor, and leaves a descent little but pointers to follow.
     #[inline]
     pub fn select(&mut self, params: &Params) {
-        self.selected = self.highest_score(self.open, self.exploration(params), params) as u8;
+        self.selected = self.highest_score_at_once(self.open, self.exploration(params), params) as u8;
     }
 
     /// A bit for each move of a root that there is more to learn about.
@@ -96,11 +104,11 @@ impl Node {
         }
         let exploration = params.root_exploration * self.exploration(params);
         let moves = if self.open == 0 { candidates } else { self.open };
-        let leader = self.highest_score(moves, exploration, params);
+        let leader = self.highest_score_at_once(moves, exploration, params);
         let most = params.leader_share * self.total_visits() as f32 + LEADER_ALLOWANCE;
         match moves & !(1 << leader) {
             rivals @ 1.. if self.visits[leader] as f32 > most => {
-                self.highest_score(rivals, exploration, params)
+                self.highest_score_at_once(rivals, exploration, params)
             }
             _ => leader,
         }
@@ -118,14 +126,14 @@ mod tests {
     fn the_vector_form_picks_the_highest_plain_score() {
         let (mut rng, params) = (SmallRng::seed_from_u64(1), Params::default());
         for _ in 0..2000 {
-            let evaluation = Checked { priors: rng.random(), margin: 0.0 };
+            let evaluation = PackedEvaluation { priors: rng.random(), margin: 0.0 };
             let mut node = Node::new(Board::random(48, &mut rng), &evaluation, &params, |_| None);
             node.visits = std::array::from_fn(|_| rng.random_range(0..50));
             node.values = std::array::from_fn(|_| rng.random_range(-9.0..9.0));
             let (moves, exploration) = (rng.random_range(1..64), node.exploration(&params));
-            let score = |pit| node.score(pit, exploration, &params);
-            let highest = (0..PITS).filter(|pit| moves >> pit & 1 == 1).map(score).fold(f32::MIN, f32::max);
-            assert!((score(node.highest_score(moves, exploration, &params)) - highest).abs() < 1e-3);
+            let [plain, vector] = [Node::highest_score, Node::highest_score_at_once]
+                .map(|form| node.score(form(&node, moves, exploration, &params), exploration, &params));
+            assert!((plain - vector).abs() < 1e-3);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Everything that a caller can choose about a search.
 
-use std::{fmt, str::FromStr, sync::Arc, time::Duration};
+use std::{str::FromStr, sync::Arc, time::Duration};
 
 use mancala_engine::Rules;
 use mancala_solver::Table;
@@ -99,8 +99,9 @@ impl Params {
 }
 
 /// What a batch of evaluations holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Batching {
     /// One leaf. The reference for the other modes.
@@ -136,16 +137,6 @@ impl FromStr for Batching {
             .copied()
             .find(|mode| mode.to_string() == plain)
             .ok_or(UnknownBatching(name.to_owned()))
-    }
-}
-
-impl fmt::Display for Batching {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Sequential => "sequential",
-            Self::VirtualLoss => "virtual-loss",
-            Self::Exact => "exact",
-        })
     }
 }
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use mancala_engine::{Board, Move, PITS, Past};
-use mancala_solver::{Bounds, Table, prefetch};
+use mancala_solver::{Bounds, Table, internal::prefetch};
 
 use crate::{
     Evaluation, Focus, Params, SearchError,
     arena::Arena,
-    evaluator::Checked,
+    evaluator::PackedEvaluation,
     node::{Node, NodeId},
 };
 
@@ -124,7 +124,7 @@ impl Tree {
     /// Finishes the simulation that the last [`Tree::gather`] began, if it began one.
     pub fn apply(&mut self, evaluation: &Evaluation) -> Result<(), SearchError> {
         if let Some(board) = self.gathered.take() {
-            self.expand(board, &Checked::new(board, evaluation)?);
+            self.expand(board, &PackedEvaluation::new(board, evaluation)?);
         }
         Ok(())
     }
@@ -193,7 +193,7 @@ impl Tree {
 
     /// Adds a node at the end of `path`, and backs up its proofs and value.
     #[inline]
-    pub(crate) fn expand(&mut self, board: Board, evaluation: &Checked) {
+    pub(crate) fn expand(&mut self, board: Board, evaluation: &PackedEvaluation) {
         // No node is shared between lines, so a repetition is a proof like any other end of the game.
         let line =
             || std::iter::once(board).chain(self.path.iter().rev().map(|edge| self.arena[edge.node].board));

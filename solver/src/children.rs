@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use mancala_engine::{Board, Move, PITS, Step};
 
-use crate::{Bounds, entry::Key, memory, order, rank::rank, team::Team};
+use crate::{Bounds, entry::Key, memory, order, rank::rank, shared::Shared};
 
 /// The [`MoveOrder`](crate::MoveOrder) is asked about boards with at least this many seeds beyond the
 /// table. Closer to it, a guess costs more than it saves.
@@ -26,16 +26,16 @@ type Children = [Option<Child>];
 
 /// What one thread needs to look up and order moves.
 pub struct Expander<'a> {
-    team: &'a Team,
+    shared: &'a Shared,
     /// The endgame table by rank. Without one it is empty, and so covers no rank.
     margins: &'a [u8],
     guess_from: u8,
 }
 
 impl<'a> Expander<'a> {
-    pub fn new(team: &'a Team) -> Self {
-        let margins = team.table.as_ref().map_or(&[][..], |table| table.margins());
-        Self { team, margins, guess_from: team.horizon() + GUESS_FROM_SEEDS }
+    pub fn new(shared: &'a Shared) -> Self {
+        let margins = shared.table.as_ref().map_or(&[][..], |table| table.margins());
+        Self { shared, margins, guess_from: shared.horizon() + GUESS_FROM_SEEDS }
     }
 
     /// Settles what it can without search. Breaks with a move that reaches the target, or continues
@@ -53,7 +53,7 @@ impl<'a> Expander<'a> {
             let rank = rank(step.board);
             match self.margins.get(rank as usize) {
                 Some(margin) => memory::prefetch(margin),
-                None => self.team.transpositions.prefetch(Key::new(rank)),
+                None => self.shared.transpositions.prefetch(Key::new(rank)),
             }
             *slot = Some(Child { mv, step, rank, priority: 0 });
         }
@@ -63,7 +63,7 @@ impl<'a> Expander<'a> {
             let next = child.step.board;
             let known = match self.margins.get(child.rank as usize) {
                 Some(margin) => Bounds::at(margin.cast_signed().into()),
-                None => match self.team.transpositions.get(Key::new(child.rank)) {
+                None => match self.shared.transpositions.get(Key::new(child.rank)) {
                     Some(entry) => entry.bounds(next.seeds()),
                     None => Bounds::of(next),
                 },
@@ -86,7 +86,7 @@ impl<'a> Expander<'a> {
         if children.len() < 2 {
             return;
         }
-        let order = self.team.order.as_ref().filter(|_| board.seeds() >= self.guess_from);
+        let order = self.shared.order.as_ref().filter(|_| board.seeds() >= self.guess_from);
         let guess = order.map(|order| order.guess(board));
         for child in children.iter_mut().flatten() {
             let nudge = guess.map_or(0, |guess| (GUESS_WEIGHT * guess.scores[child.mv.index()]) as i16);

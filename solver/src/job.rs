@@ -1,22 +1,21 @@
 //! One board's solve, which several threads can work on in turns or at once while a search guides it.
 
-use std::sync::{
-    Mutex, MutexGuard, PoisonError,
-    atomic::{AtomicUsize, Ordering::Relaxed},
-};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use mancala_engine::{Board, Move, PITS};
+use parking_lot::Mutex;
 
 use crate::{
     Bounds, Goal, Solution,
+    parallel::settle,
     root::Root,
-    search::target_after,
-    team::{Stop, Team},
+    search::{Stop, target_after},
+    shared::Shared,
 };
 
-#[doc(hidden)]
+/// A solve in progress.
 pub struct Job<'a> {
-    team: &'a Team,
+    shared: &'a Shared,
     board: Board,
     stop: Stop<'a>,
     /// The root, and the move and target that it wants searched.
@@ -26,22 +25,23 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub(crate) fn new(team: &'a Team, board: Board, goal: Goal, stop: Stop<'a>) -> Self {
-        let mut root = Root::new(team, board, goal);
+    pub(crate) fn new(shared: &'a Shared, board: Board, goal: Goal, stop: Stop<'a>) -> Self {
+        let mut root = Root::new(shared, board, goal);
         let question = root.advance();
-        Self { team, board, stop, state: Mutex::new((root, question)), changes: AtomicUsize::new(0) }
+        Self { shared, board, stop, state: Mutex::new((root, question)), changes: AtomicUsize::new(0) }
     }
 
     /// The threads that its solver was given.
     pub fn threads(&self) -> usize {
-        self.team.threads
+        self.shared.threads
     }
 
     /// What is proven so far.
     pub fn solution(&self) -> Solution {
-        self.lock().0.solution.clone()
+        self.state.lock().0.solution.clone()
     }
 
+    /// Changes what is to be proven, and keeps what already is.
     pub fn set_goal(&self, goal: Goal) {
         self.change(|root| root.goal = goal);
     }
@@ -60,7 +60,7 @@ impl<'a> Job<'a> {
             let (step, mut nodes) = (self.board.play(mv), 0);
             let signals = (self.stop, &(|| pause() || is_stale()) as Stop);
             let found =
-                self.team.settle(step.board, target_after(step, target), threads, signals, &mut nodes);
+                settle(self.shared, step.board, target_after(step, target), threads, signals, &mut nodes);
             self.change(|root| {
                 root.solution.nodes += nodes;
                 found.inspect(|&found| root.narrow(mv, target, step.before(found)));
@@ -77,27 +77,23 @@ impl<'a> Job<'a> {
     /// already proven is found even then.
     pub fn reaches(&self, board: Board, mv: Move, margin: i32, pause: Stop) -> Option<bool> {
         let step = board.play(mv);
-        let known = step.board.final_margin().or_else(|| self.team.table.as_ref()?.probe(step.board));
+        let known = step.board.final_margin().or_else(|| self.shared.table.as_ref()?.probe(step.board));
         let target = target_after(step, margin);
-        let search = || self.team.settle(step.board, target, 1, (self.stop, pause), &mut 0);
+        let search = || settle(self.shared, step.board, target, 1, (self.stop, pause), &mut 0);
         known.or_else(search).map(|found| step.before(found) >= margin)
     }
 
     fn question(&self) -> (usize, Option<(Move, i32)>) {
-        let state = self.lock();
+        let state = self.state.lock();
         (self.changes.load(Relaxed), state.1)
     }
 
     fn change(&self, change: impl FnOnce(&mut Root)) {
-        let (root, question) = &mut *self.lock();
+        let (root, question) = &mut *self.state.lock();
         change(root);
         let next = root.advance();
         if std::mem::replace(question, next) != next {
             self.changes.fetch_add(1, Relaxed);
         }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, (Root, Option<(Move, i32)>)> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -19,17 +19,20 @@
 
 mod children;
 mod entry;
+#[cfg(feature = "system")]
+mod files;
 mod job;
 mod memory;
 mod order;
+mod parallel;
 mod rank;
 mod root;
 mod search;
 mod shallow;
+mod shared;
 mod solution;
 mod solver;
 mod table;
-mod team;
 mod transpositions;
 
 pub use order::{Guess, MoveOrder};
@@ -37,5 +40,11 @@ pub use shallow::look_ahead;
 pub use solution::{Bounds, Goal, Solution};
 pub use solver::{Solver, SolverError};
 pub use table::{Table, TableError, TableEvent};
+
+/// For the other crates of this workspace. Not a stable interface.
 #[doc(hidden)]
-pub use {job::Job, memory::prefetch, order::by_precedence};
+pub mod internal {
+    #[cfg(feature = "system")]
+    pub use crate::files::replace_file;
+    pub use crate::{job::Job, memory::prefetch, order::by_precedence};
+}

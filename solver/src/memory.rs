@@ -1,27 +1,59 @@
 //! Large blocks of memory: how much is free, getting some, and fetching from it early.
 
-use std::io;
+pub use blocks::{Block, Frozen, available, freeze, zeroed};
 
-use memmap2::MmapMut;
-use sysinfo::System;
+#[cfg(feature = "system")]
+mod blocks {
+    use std::io;
 
-/// The bytes that can be used without swapping or passing a container's limit, where that is known.
-pub fn available() -> Option<u64> {
-    let mut system = System::new();
-    system.refresh_memory();
-    // A container's own count of free memory leaves out the file cache, which is given up on demand.
-    let in_container =
-        system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    (system.total_memory() > 0).then(|| system.available_memory().min(in_container))
+    pub use memmap2::{Mmap as Frozen, MmapMut as Block};
+    use sysinfo::System;
+
+    /// The bytes that can be used without swapping or passing a container's limit, where that is known.
+    pub fn available() -> Option<u64> {
+        let mut system = System::new();
+        system.refresh_memory();
+        // A container's own count of free memory leaves out the file cache, which is given up on demand.
+        let in_container =
+            system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+        (system.total_memory() > 0).then(|| system.available_memory().min(in_container))
+    }
+
+    /// Zeroed, page-aligned memory that costs nothing until it is touched.
+    pub fn zeroed(bytes: usize) -> io::Result<Block> {
+        let map = Block::map_anon(bytes)?;
+        // Access is random, so huge pages spare most address translations. A refusal only costs speed.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        Ok(map)
+    }
+
+    pub fn freeze(block: Block) -> io::Result<Frozen> {
+        block.make_read_only()
+    }
 }
 
-/// Zeroed, page-aligned memory that costs nothing until it is touched.
-pub fn zeroed(bytes: usize) -> io::Result<MmapMut> {
-    let map = MmapMut::map_anon(bytes)?;
-    // Access is random, so huge pages spare most address translations. A refusal only costs speed.
-    #[cfg(target_os = "linux")]
-    let _ = map.advise(memmap2::Advice::HugePage);
-    Ok(map)
+/// The same from the heap, where there is no system to map memory.
+#[cfg(not(feature = "system"))]
+mod blocks {
+    use std::io;
+
+    pub type Block = bytemuck::BoxBytes;
+    pub type Frozen = Block;
+
+    pub fn available() -> Option<u64> {
+        None
+    }
+
+    pub fn zeroed(bytes: usize) -> io::Result<Block> {
+        let words = bytemuck::try_zeroed_slice_box::<u64>(bytes.div_ceil(8));
+        words.map(Block::from).map_err(|()| io::ErrorKind::OutOfMemory.into())
+    }
+
+    #[expect(clippy::unnecessary_wraps, reason = "a map can fail here")]
+    pub fn freeze(block: Block) -> io::Result<Frozen> {
+        Ok(block)
+    }
 }
 
 /// Starts loading the line at this address, which need not be valid, into the processor's cache.

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use mancala_engine::{Board, Move, PITS};
 
-use crate::{Bounds, Goal, Solution, order, solution::MARGIN_STEP, team::Team};
+use crate::{Bounds, Goal, Solution, order, shared::Shared, solution::MARGIN_STEP};
 
 pub struct Root {
     pub solution: Solution,
@@ -24,16 +24,16 @@ pub struct Root {
 }
 
 impl Root {
-    pub fn new(team: &Team, board: Board, goal: Goal) -> Self {
+    pub fn new(shared: &Shared, board: Board, goal: Goal) -> Self {
         let seeds = i32::from(board.seeds());
         let guess =
-            |board: Board| team.order.as_ref().filter(|_| !board.is_over()).map(|order| order.guess(board));
+            |board: Board| shared.order.as_ref().filter(|_| !board.is_over()).map(|order| order.guess(board));
         let possible = |margin| nearest_possible(margin, seeds);
 
         let (mut moves, mut expected) = ([None; PITS], [0; PITS]);
         for mv in board.moves() {
             let step = board.play(mv);
-            let tabled = team.table.as_ref().and_then(|table| table.probe(step.board));
+            let tabled = shared.table.as_ref().and_then(|table| table.probe(step.board));
             moves[mv.index()] = Some(tabled.map_or(Bounds::of(step.board), Bounds::at).before(step));
             expected[mv.index()] = possible(step.before(guess(step.board).map_or(0.0, |guess| guess.margin)));
         }

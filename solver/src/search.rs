@@ -2,7 +2,7 @@
 
 use std::{
     ops::ControlFlow::{Break, Continue},
-    sync::atomic::Ordering::Relaxed,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
 use mancala_engine::{Board, Move, PITS, Step};
@@ -12,8 +12,8 @@ use crate::{
     children::{Child, Expander},
     entry::{Entry, Key},
     rank::rank,
+    shared::Shared,
     solution::MARGIN_STEP,
-    team::{Signals, Team},
 };
 
 /// Threads share the work on boards with at least this many seeds beyond the table. Below that, the
@@ -21,6 +21,19 @@ use crate::{
 const SHARE_FROM_SEEDS: u8 = 4;
 /// Nodes between looks at the stop signal and at the other threads' results.
 const POLL_NODES: u64 = 256;
+
+pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// What ends a search early.
+#[derive(Clone, Copy)]
+pub struct Signals<'a> {
+    /// The user's wish. It even interrupts the table's growth, which loses entries.
+    pub stop: Stop<'a>,
+    /// The wish to do something else for now.
+    pub pause: Stop<'a>,
+    /// Set by the first thread that has the answer or has seen either wish.
+    pub over: &'a AtomicBool,
+}
 
 /// When a search gives up.
 #[derive(Clone, Copy)]
@@ -48,7 +61,7 @@ enum Unwind {
 }
 
 pub struct Search<'a> {
-    team: &'a Team,
+    shared: &'a Shared,
     signals: Signals<'a>,
     limits: Limits,
     expander: Expander<'a>,
@@ -63,30 +76,30 @@ impl<'a> Search<'a> {
     /// Searches an unfinished board. Returns a lower bound that reaches `target` or an upper bound
     /// that does not, unless it was stopped, and the nodes that it took.
     pub fn run(
-        team: &'a Team,
+        shared: &'a Shared,
         board: Board,
         target: i32,
         limits: Limits,
         signals: Signals<'a>,
     ) -> (Option<i32>, u64) {
         let mut search = Self {
-            team,
+            shared,
             signals,
             limits,
-            expander: Expander::new(team),
-            share_from: if team.threads > 1 { team.horizon() + SHARE_FROM_SEEDS } else { u8::MAX },
+            expander: Expander::new(shared),
+            share_from: if shared.threads > 1 { shared.horizon() + SHARE_FROM_SEEDS } else { u8::MAX },
             path: Vec::new(),
             nodes: 0,
             newly_filled: 0,
         };
         let found = search.answer(Question { board, key: Key::new(rank(board)), target }, 0);
-        team.transpositions.make_room(&mut search.newly_filled, signals.stop);
+        shared.transpositions.make_room(&mut search.newly_filled, signals.stop);
         (found.ok(), search.nodes)
     }
 
     fn answer(&mut self, question: Question, depth: usize) -> Result<i32, Unwind> {
         let Question { board, key, target } = question;
-        let (seeds, entry) = (board.seeds(), self.team.transpositions.get(key));
+        let (seeds, entry) = (board.seeds(), self.shared.transpositions.get(key));
         if let Some(found) = entry.and_then(|entry| entry.bounds(seeds).settle(target)) {
             return Ok(found);
         }
@@ -101,9 +114,9 @@ impl<'a> Search<'a> {
             self.try_moves::<false>(question, hint, depth)?
         } else {
             self.path.push(question);
-            self.team.mark(key, true);
+            self.shared.mark(key, true);
             let result = self.try_moves::<true>(question, hint, depth);
-            self.team.mark(key, false);
+            self.shared.mark(key, false);
             self.path.pop();
             match result {
                 Err(Unwind::Answered { place, found }) if place as usize == self.path.len() => {
@@ -114,7 +127,7 @@ impl<'a> Search<'a> {
         };
         let mut bounds = Bounds::of(board);
         bounds.narrow(target, found);
-        let filled = self.team.transpositions.put(key, seeds, bounds, best, self.nodes - nodes_before);
+        let filled = self.shared.transpositions.put(key, seeds, bounds, best, self.nodes - nodes_before);
         self.newly_filled += usize::from(filled);
         Ok(found)
     }
@@ -139,7 +152,7 @@ impl<'a> Search<'a> {
             for (place, slot) in children.iter_mut().enumerate() {
                 let Some(Child { mv, step, rank, .. }) = *slot else { continue };
                 let key = Key::new(rank);
-                if !last_round && place > 0 && self.team.is_marked(key) {
+                if !last_round && place > 0 && self.shared.is_marked(key) {
                     continue;
                 }
                 *slot = None;
@@ -159,7 +172,7 @@ impl<'a> Search<'a> {
 
     #[cold]
     fn poll(&mut self, depth: usize) -> Result<(), Unwind> {
-        let (transpositions, Signals { stop, pause, over }) = (&self.team.transpositions, self.signals);
+        let (transpositions, Signals { stop, pause, over }) = (&self.shared.transpositions, self.signals);
         transpositions.make_room(&mut self.newly_filled, stop);
         if stop() || pause() {
             over.store(true, Relaxed);

@@ -4,12 +4,12 @@ use std::{fmt, io, sync::Arc};
 
 use mancala_engine::{Board, Rules};
 
-use crate::{Goal, Job, MoveOrder, Solution, Table, team::Team};
+use crate::{Goal, MoveOrder, Solution, Table, job::Job, shared::Shared};
 
 /// Finds exact margins. What it learns from one board speeds up related ones.
 pub struct Solver {
-    team: Team,
-    /// The team has it only for boards of its rules.
+    shared: Shared,
+    /// The threads get it only for boards of its rules.
     table: Option<Arc<Table>>,
     /// The rules of the last solve, which the transpositions hold for.
     rules: Option<Rules>,
@@ -32,9 +32,9 @@ impl Solver {
         memory_bytes: usize,
         threads: usize,
     ) -> Result<Self, SolverError> {
-        let team = Team::new(table.clone(), order, memory_bytes, threads.max(1));
+        let shared = Shared::new(table.clone(), order, memory_bytes, threads.max(1));
         Ok(Self {
-            team: team.map_err(|cause| SolverError { bytes: memory_bytes, cause })?,
+            shared: shared.map_err(|cause| SolverError { bytes: memory_bytes, cause })?,
             table,
             rules: None,
         })
@@ -52,26 +52,37 @@ impl Solver {
         stop: &(dyn Fn() -> bool + Sync),
         progress: &mut dyn FnMut(&Solution),
     ) -> Solution {
-        let job = self.begin(board, goal, stop);
+        let job = Job::begin(self, board, goal, stop);
         job.work(job.threads(), &|| false, progress);
         job.solution()
     }
 
-    /// Sets up a solve, for a caller that shares its time with it.
-    #[doc(hidden)]
-    pub fn begin<'a>(&'a mut self, board: Board, goal: Goal, stop: &'a (dyn Fn() -> bool + Sync)) -> Job<'a> {
+    /// What the threads share, made ready for a solve of this board.
+    fn prepare(&mut self, board: Board) -> &Shared {
         if self.rules.replace(board.rules()).is_some_and(|earlier| earlier != board.rules()) {
-            self.team.transpositions.clear();
+            self.shared.transpositions.clear();
         }
-        self.team.table = self.table.clone().filter(|table| table.rules() == board.rules());
-        self.team.transpositions.age();
-        Job::new(&self.team, board, goal, stop)
+        self.shared.table = self.table.clone().filter(|table| table.rules() == board.rules());
+        self.shared.transpositions.age();
+        &self.shared
+    }
+}
+
+impl<'a> Job<'a> {
+    /// Sets up a solve, for a caller that shares its time with it.
+    pub fn begin(
+        solver: &'a mut Solver,
+        board: Board,
+        goal: Goal,
+        stop: &'a (dyn Fn() -> bool + Sync),
+    ) -> Self {
+        Self::new(solver.prepare(board), board, goal, stop)
     }
 }
 
 impl fmt::Debug for Solver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Team { table, threads, .. } = &self.team;
+        let Shared { table, threads, .. } = &self.shared;
         f.debug_struct("Solver").field("table", table).field("threads", threads).finish_non_exhaustive()
     }
 }

@@ -1,21 +1,19 @@
 //! Endgame tables: the margin to come of every board with up to some number of seeds.
 
 mod build;
+#[cfg(feature = "system")]
 mod cache;
+#[cfg(feature = "system")]
 mod file;
 mod plain;
 mod quiet;
 mod report;
 mod rows;
 
-use std::{
-    fmt, io,
-    path::Path,
-    sync::{Mutex, PoisonError},
-};
+use std::fmt;
 
 use mancala_engine::{Board, MAX_SEEDS, Rules};
-use memmap2::Mmap;
+use parking_lot::Mutex;
 pub use report::{TableError, TableEvent};
 
 use crate::{
@@ -28,7 +26,7 @@ type Progress<'a> = &'a (dyn Fn(TableEvent) + Sync);
 /// The exact margin to come of every board with up to [`Table::seeds`] seeds, under one rule set.
 pub struct Table {
     /// One signed byte a board, by rank.
-    margins: Mmap,
+    margins: memory::Frozen,
     rules: Rules,
     seeds: u8,
 }
@@ -51,29 +49,6 @@ impl Table {
         table.unwrap_or_else(|error| panic!("{error}"))
     }
 
-    /// Loads and checks the table in a cache folder, or builds it and saves it there. If another
-    /// process is building in that folder, this waits for it.
-    ///
-    /// The start of a larger table's file serves as well. The result has exactly `seeds` either way,
-    /// so nothing that uses it depends on what the folder held.
-    pub fn open(
-        folder: &Path,
-        rules: Rules,
-        seeds: u8,
-        threads: usize,
-        progress: &(dyn Fn(TableEvent) + Sync),
-    ) -> Result<Self, TableError> {
-        if !rules.is_solvable() {
-            return Err(TableError::Rules(rules));
-        }
-        if seeds > MAX_SEEDS {
-            return Err(TableError::Seeds(seeds));
-        }
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.max(1)).build();
-        let pool = pool.map_err(|error| TableError::System(io::Error::other(error)))?;
-        pool.install(|| cache::open(folder, rules, seeds, progress))
-    }
-
     /// The most seeds that a board in the table has.
     #[inline]
     pub fn seeds(&self) -> u8 {
@@ -94,7 +69,7 @@ impl Table {
 
     /// The margins by rank, each a signed byte.
     pub(crate) fn margins(&self) -> &[u8] {
-        &self.margins
+        &self.margins[..Self::bytes(self.seeds) as usize]
     }
 
     fn bytes(seeds: u8) -> u64 {
@@ -114,13 +89,13 @@ impl Table {
         // Reporting under the lock keeps the events in order.
         let done = Mutex::new(0);
         let advance = |boards| {
-            let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut done = done.lock();
             *done += boards;
             progress(TableEvent::Building { done: *done, total });
         };
         advance(0);
-        build::fill(bytemuck::cast_slice_mut(&mut margins), rules, seeds, &advance);
-        Ok(Self { margins: margins.make_read_only().map_err(TableError::System)?, rules, seeds })
+        build::fill(bytemuck::cast_slice_mut(&mut margins[..total as usize]), rules, seeds, &advance);
+        Ok(Self { margins: memory::freeze(margins).map_err(TableError::System)?, rules, seeds })
     }
 }
 

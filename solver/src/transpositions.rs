@@ -6,14 +6,11 @@
 
 use std::{
     io,
-    sync::{
-        Mutex,
-        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
-    },
+    sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
 };
 
 use mancala_engine::Move;
-use memmap2::MmapRaw;
+use parking_lot::Mutex;
 
 use crate::{
     Bounds,
@@ -32,19 +29,28 @@ const MOST_PAGES: usize = 1 << 24;
 const GROWTH: usize = 4;
 
 pub struct Transpositions {
-    memory: MmapRaw,
+    memory: memory::Block,
+    /// The start of that memory, through which alone it is read and written.
+    start: *mut u8,
     pages_in_use: AtomicUsize,
     /// Slots that have been filled. Its lock also keeps two threads from growing the table at once.
     filled: Mutex<usize>,
     generation: u8,
 }
 
+// SAFETY: `start` points into memory that the table owns, and threads share it only as atomics.
+unsafe impl Send for Transpositions {}
+// SAFETY: as above.
+unsafe impl Sync for Transpositions {}
+
 impl Transpositions {
     /// A table of at most this size, but at least one page.
     pub fn new(bytes: usize) -> io::Result<Self> {
         let pages = (bytes / PAGE_BYTES).clamp(1, MOST_PAGES);
+        let mut memory = memory::zeroed(pages * PAGE_BYTES)?;
         Ok(Self {
-            memory: memory::zeroed(pages * PAGE_BYTES)?.into(),
+            start: memory.as_mut_ptr(),
+            memory,
             pages_in_use: pages.min(FIRST_PAGES).into(),
             filled: Mutex::new(0),
             generation: 0,
@@ -54,7 +60,7 @@ impl Transpositions {
     /// Forgets every entry.
     pub fn clear(&mut self) {
         // SAFETY: the pages in use lie within the map, and nothing else is borrowing it.
-        unsafe { self.memory.as_mut_ptr().write_bytes(0, *self.pages_in_use.get_mut() * PAGE_BYTES) };
+        unsafe { self.start.write_bytes(0, *self.pages_in_use.get_mut() * PAGE_BYTES) };
         self.filled = Mutex::new(0);
     }
 
@@ -95,7 +101,7 @@ impl Transpositions {
 
     /// Counts newly filled slots, and takes more pages into use once two thirds of all are full.
     pub fn make_room(&self, newly_filled: &mut usize, stop: &dyn Fn() -> bool) {
-        let Ok(mut filled) = self.filled.try_lock() else { return };
+        let Some(mut filled) = self.filled.try_lock() else { return };
         *filled += std::mem::take(newly_filled);
         let (pages, limit) = (self.pages_in_use.load(Relaxed), self.memory.len() / PAGE_BYTES);
         if pages == limit || *filled < pages * PAGE_BUCKETS * SLOTS * 2 / 3 {
@@ -136,7 +142,7 @@ impl Transpositions {
 
     #[inline]
     fn buckets(&self) -> &[Bucket] {
-        let (start, len) = (self.memory.as_mut_ptr().cast(), self.memory.len() / size_of::<Bucket>());
+        let (start, len) = (self.start.cast(), self.memory.len() / size_of::<Bucket>());
         // SAFETY: the map is aligned, zeroed and writable, lives as long as `self`, and is only ever
         // accessed through these atomics.
         unsafe { std::slice::from_raw_parts(start, len) }

@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use mancala_models::files::{safetensors_bytes, write_whole};
+use mancala_models::internal::{safetensors_bytes, write_whole};
 use safetensors::{SafeTensors, tensor::TensorView};
 
 use crate::TrainError;

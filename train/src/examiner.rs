@@ -11,7 +11,7 @@ use std::{
 };
 
 use mancala_engine::{Board, Move};
-use mancala_models::{Device, Network, NetworkEvaluator, Prepared, Quality, Solved};
+use mancala_models::{Device, Network, NetworkEvaluator, Quality, Solved, internal::Prepared};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 use serde::Serialize;
 

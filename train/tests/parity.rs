@@ -5,7 +5,7 @@
 use mancala_engine::Board;
 use mancala_models::{
     Device, DeviceChoice, Network, NetworkEvaluator,
-    encoding::{self, OUTPUTS},
+    internal::encoding::{self, OUTPUTS},
 };
 use mancala_search::{Evaluation, Evaluator};
 use mancala_train::{

@@ -1,6 +1,6 @@
 //! The card's limits, and how near a piece of work comes to them.
 
-use mancala_models::{Gpu, Work};
+use mancala_models::internal::{Gpu, Work};
 use mancala_train::{TrainError, cuda::Element};
 use serde_json::{Value, json};
 

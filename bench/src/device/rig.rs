@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Instant};
 
 use cudarc::driver::{CudaModule, CudaStream, PinnedHostSlice, sys::CUdevice_attribute as Attribute};
-use mancala_models::Gpu;
+use mancala_models::internal::Gpu;
 use mancala_train::{
     TrainError,
     cuda::{self, Buffer, Launch, THREADS},

@@ -1,8 +1,8 @@
 //! The chances that a player shows, set against the results of its own games.
 
+use mancala_player::matches::{Choice, Entrant, Match};
 use serde_json::json;
 
-use super::{Entrant, Match, contest::play_out, job_rng, share_out};
 use crate::{
     BenchError, Context, OnRow, Report,
     plot::{Axes, Plot},
@@ -41,25 +41,10 @@ pub fn bench_chances(
     context: &Context,
     on_row: OnRow,
 ) -> Result<Report, BenchError> {
-    let games = share_out([entrant], (terms.threads, terms.openings.len()), |players, job| {
-        let (mut game, mut shown) = (terms.openings[job].clone(), Vec::new());
-        let score = play_out(
-            &mut game,
-            players,
-            |_| 0,
-            &mut job_rng(terms.seed, job),
-            |side, choice| {
-                shown.extend(
-                    choice.chances.filter(|chances| !chances.contains(&1.0)).map(|chances| (side, chances)),
-                );
-            },
-        )?;
-        let outcome = |side: mancala_engine::Side| {
-            (1 - score[side as usize].cmp(&score[side.opponent() as usize]) as i8) as usize
-        };
-        Ok(shown.into_iter().map(|(side, chances)| (chances, outcome(side))).collect::<Vec<_>>())
-    })?;
-    let forecasts = games.concat();
+    let forecast = |(choice, margin): (Choice, i32)| {
+        Some((choice.chances.filter(|chances| !chances.contains(&1.0))?, (1 - margin.signum()) as usize))
+    };
+    let forecasts: Vec<_> = terms.play_alone(entrant)?.into_iter().filter_map(forecast).collect();
     if forecasts.is_empty() {
         return Err(BenchError::Failed(format!(
             "{} shows no chances; name a network that searches",

@@ -1,8 +1,8 @@
 //! Elo along a ladder of players, each of which meets the one before.
 
+use mancala_player::matches::{Entrant, Match};
 use serde_json::json;
 
-use super::{Entrant, Match};
 use crate::{
     BenchError, Context, OnRow, Report,
     plot::{Axes, Plot},

@@ -2,11 +2,10 @@
 
 use std::{ops::RangeInclusive, time::Instant};
 
-use mancala_engine::Game;
 use mancala_models::Solved;
+use mancala_player::matches::{Choice, Entrant, ask_each};
 use serde_json::{Value, json};
 
-use super::{Choice, Entrant, job_rng, share_out};
 use crate::{
     BenchError, Context, OnRow, Report,
     plot::{Axes, Plot},
@@ -57,17 +56,11 @@ pub fn bench_strength(
     on_row: OnRow,
 ) -> Result<Report, BenchError> {
     let mut report = Report::new(&LAYOUT, context);
+    let positions: Vec<_> = solved.iter().map(Solved::position).collect();
     for &entrant in entrants {
         report.record(on_row, || {
             let started = Instant::now();
-            let choices = share_out([entrant], (threads, solved.len()), |players, job| {
-                players[0].forget();
-                let position = solved[job].position();
-                let choice = players[0].choose(&Game::new(position), &mut job_rng(seed, job))?;
-                let illegal =
-                    |error| BenchError::Failed(format!("{} in {position}: {error}", entrant.name()));
-                position.try_play(choice.mv).map(|_| choice).map_err(illegal)
-            })?;
+            let choices = ask_each(entrant, &positions, threads, seed)?;
             let moves: Vec<_> = choices.iter().map(|choice| choice.mv).collect();
             let quality = Solved::quality(solved, &moves);
             let missed = ((1.0 - quality.outcome_kept) * solved.len() as f64).round() as u64;

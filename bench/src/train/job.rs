@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use mancala_models::{Device, Network, Work};
+use mancala_models::{Device, Network, internal::Work};
 use mancala_train::{
     Config, TrainError,
     parts::{Engine, Learner, Sample, State},
@@ -52,7 +52,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn bf16(&self) -> bool {
-        self.device.gpu().is_some_and(mancala_models::Gpu::has_bf16)
+        self.device.gpu().is_some_and(mancala_models::internal::Gpu::has_bf16)
     }
 
     pub fn learner(&self, engine: Engine) -> Result<Learner, TrainError> {

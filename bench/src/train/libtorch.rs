@@ -5,7 +5,7 @@ use std::{collections::HashMap, fs};
 use mancala_engine::PITS;
 use mancala_models::{
     Architecture, Trunk,
-    encoding::{self, BINS, COLUMNS, COUNTS, FEATURES, MASKED, PIT_CELLS},
+    internal::encoding::{self, BINS, COLUMNS, COUNTS, FEATURES, MASKED, PIT_CELLS},
 };
 use mancala_train::{
     TrainError,

@@ -2,7 +2,7 @@
 
 use std::{fs, io, process::Command};
 
-use mancala_models::{Architecture, encoding};
+use mancala_models::{Architecture, internal::encoding};
 use mancala_train::{
     TrainError,
     parts::{Sample, optimizer},

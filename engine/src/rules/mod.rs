@@ -86,7 +86,6 @@ impl Rules {
     }
 
     /// Where the last of a pit's seeds first falls: 0 to 5 are its owner's pits, 6 its store, 7 to 12 the others.
-    #[doc(hidden)]
     pub fn landing(self, pit: usize, seeds: std::num::NonZeroUsize) -> usize {
         self.description().circuit.cell(pit % PITS, seeds.get())
     }
@@ -102,17 +101,6 @@ impl Rules {
             Self::KalahEmptyCapture => empty_capture::DESCRIPTION,
             Self::Avalanche => avalanche::DESCRIPTION,
             Self::Oware => oware::DESCRIPTION,
-        }
-    }
-
-    /// The inverse of `as u8`, from the lowest two bits.
-    #[inline]
-    pub(crate) fn from_tag(tag: u8) -> Self {
-        match tag & 3 {
-            0 => Self::Kalah,
-            1 => Self::KalahEmptyCapture,
-            2 => Self::Avalanche,
-            _ => Self::Oware,
         }
     }
 

@@ -5,7 +5,7 @@
 use mancala_engine::{Board, Move};
 
 use super::Round;
-use crate::{SearchError, evaluator::Checked, tree::Leaf};
+use crate::{SearchError, evaluator::PackedEvaluation, tree::Leaf};
 
 /// Near the end of a budget, a batch is filled no further than this.
 const FILLERS_A_SIMULATION: usize = 16;
@@ -50,7 +50,8 @@ impl Round<'_> {
                     if let Some(evaluation) = self.cache.get(board) {
                         self.tree.expand(board, &evaluation);
                         let is_likely = |mv: &Move| {
-                            f32::from(evaluation.priors[mv.index()]) > params.likely_prior * Checked::ONE
+                            f32::from(evaluation.priors[mv.index()])
+                                > params.likely_prior * PackedEvaluation::ONE
                         };
                         if fills {
                             self.queue_successors(board, board.moves().filter(is_likely), width);

@@ -8,7 +8,7 @@ mod virtual_loss;
 use mancala_engine::Board;
 pub(crate) use virtual_loss::Waiting;
 
-use crate::{Evaluator, SearchError, Stats, Tree, cache::Cache, evaluator::Checked, leaves::Leaves};
+use crate::{Evaluator, SearchError, Stats, Tree, cache::Cache, evaluator::PackedEvaluation, leaves::Leaves};
 
 /// What a round works on.
 pub(crate) struct Round<'a> {
@@ -30,7 +30,7 @@ impl Round<'_> {
     }
 
     #[inline]
-    fn cached(&mut self, board: Board) -> Option<Checked> {
+    fn cached(&mut self, board: Board) -> Option<PackedEvaluation> {
         self.cache.get(board).inspect(|_| self.stats.cache_hits += 1)
     }
 

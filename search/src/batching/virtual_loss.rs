@@ -7,7 +7,7 @@ use mancala_engine::Board;
 use super::Round;
 use crate::{
     SearchError,
-    evaluator::Checked,
+    evaluator::PackedEvaluation,
     tree::{Edge, Leaf},
 };
 
@@ -20,7 +20,7 @@ pub(crate) struct Waiting {
 
 enum Outcome {
     Proven,
-    Cached(Board, Checked),
+    Cached(Board, PackedEvaluation),
     Queued(Board, usize),
 }
 

@@ -18,7 +18,32 @@ const LOCK: &str = "tables.lock";
 /// Only the lock's holder writes this, so one name serves all and killed builds cannot pile up.
 const PARTIAL: &str = "tables.partial";
 
-pub fn open(folder: &Path, rules: Rules, seeds: u8, progress: Progress) -> Result<Table, TableError> {
+impl Table {
+    /// Loads and checks the table in a cache folder, or builds it and saves it there. If another
+    /// process is building in that folder, this waits for it.
+    ///
+    /// The start of a larger table's file serves as well. The result has exactly `seeds` either way,
+    /// so nothing that uses it depends on what the folder held.
+    pub fn open(
+        folder: &Path,
+        rules: Rules,
+        seeds: u8,
+        threads: usize,
+        progress: &(dyn Fn(TableEvent) + Sync),
+    ) -> Result<Self, TableError> {
+        if !rules.is_solvable() {
+            return Err(TableError::Rules(rules));
+        }
+        if seeds > MAX_SEEDS {
+            return Err(TableError::Seeds(seeds));
+        }
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.max(1)).build();
+        let pool = pool.map_err(|error| TableError::System(io::Error::other(error)))?;
+        pool.install(|| open(folder, rules, seeds, progress))
+    }
+}
+
+fn open(folder: &Path, rules: Rules, seeds: u8, progress: Progress) -> Result<Table, TableError> {
     let path = table_path(folder, rules, seeds);
     if let Ok(table) = find(folder, rules, seeds) {
         return Ok(table);
@@ -59,10 +84,7 @@ pub fn open(folder: &Path, rules: Rules, seeds: u8, progress: Progress) -> Resul
     check_disk(folder, seeds)?;
 
     let table = Table::compute(rules, seeds, progress)?;
-    if let Err(error) =
-        file::write(&partial, &table.margins, rules, seeds).and_then(|()| fs::rename(&partial, &path))
-    {
-        let _ = fs::remove_file(&partial);
+    if let Err(error) = file::write(&path, &partial, &table.margins, rules, seeds) {
         progress(TableEvent::NotSaved { reason: cannot_write(error) });
     }
     Ok(table)

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Read, Write},
+    io::{self, Read},
     ops::Range,
     path::Path,
 };
@@ -12,7 +12,7 @@ use mancala_engine::Rules;
 use memmap2::{Mmap, MmapOptions};
 use rayon::prelude::*;
 
-use crate::rank::boards_below;
+use crate::{files::replace_file, rank::boards_below};
 
 const MAGIC: &[u8; 8] = b"MANCALAT";
 pub const VERSION: u32 = 1;
@@ -60,14 +60,11 @@ pub fn load(path: &Path, rules: Rules, file_seeds: u8, seeds: u8) -> Result<Mmap
     }
 }
 
-/// Writes a whole table, and waits until it has reached the disk.
-pub fn write(path: &Path, margins: &[u8], rules: Rules, seeds: u8) -> io::Result<()> {
+/// Writes a whole table, by way of the file `partial`.
+pub fn write(path: &Path, partial: &Path, margins: &[u8], rules: Rules, seeds: u8) -> io::Result<()> {
     let mut header = header(margins, rules, seeds, seeds);
     header.resize(HEADER_BYTES, 0);
-    let mut file = File::create(path)?;
-    file.write_all(&header)?;
-    file.write_all(margins)?;
-    file.sync_all()
+    replace_file(path, partial, &[&header, margins])
 }
 
 /// The header of a file of `file_seeds`, as far as the checksum of layer `seeds`.

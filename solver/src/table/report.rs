@@ -32,7 +32,6 @@ pub enum TableEvent {
 
 impl TableEvent {
     /// What to tell the user about the table of this many seeds in this folder. A build is told at its start.
-    #[doc(hidden)]
     pub fn message(&self, seeds: u8, folder: &Path) -> Option<String> {
         match self {
             Self::Building { done, .. } => (*done == 0).then(|| {

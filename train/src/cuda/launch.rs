@@ -6,7 +6,7 @@ use cudarc::{
     driver::{CudaModule, CudaStream, LaunchConfig, PushKernelArg},
     nvrtc::{CompileOptions, compile_ptx_with_opts},
 };
-use mancala_models::Gpu;
+use mancala_models::internal::Gpu;
 
 use crate::TrainError;
 

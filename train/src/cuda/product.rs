@@ -13,7 +13,7 @@ pub enum Element {
 
 impl Element {
     /// Of the training step's products on this card.
-    pub fn for_training(gpu: &mancala_models::Gpu) -> Self {
+    pub fn for_training(gpu: &mancala_models::internal::Gpu) -> Self {
         if gpu.has_bf16() { Self::Bf16 } else { Self::Fp32 }
     }
 

@@ -13,7 +13,7 @@ mod tuned;
 use burn_cuda::Cuda;
 use burn_flex::Flex;
 use burn_tensor::DType;
-use mancala_models::{Device, DeviceChoice, Network, RuntimeError, Work};
+use mancala_models::{Device, DeviceChoice, Network, RuntimeError, internal::Work};
 use optimizer::Rates;
 use serde::{Deserialize, Serialize};
 pub use state::State;
@@ -167,5 +167,5 @@ impl Learner {
 
 /// As [`Device::select`], but CUDA counts as working only if it can also train.
 pub fn select_device(choice: DeviceChoice, note: &dyn Fn(&str)) -> Result<Device, RuntimeError> {
-    Device::select_with_libraries(choice, &[mancala_models::setup::COMPILER], note)
+    Device::select_with_libraries(choice, &[mancala_models::internal::toolkit::COMPILER], note)
 }

@@ -12,7 +12,7 @@ use burn_tensor::{
 use mancala_engine::PITS;
 use mancala_models::{
     Architecture, Trunk,
-    encoding::{self, BINS, CELLS, COLUMNS, COUNTS, FEATURES, MASKED, OUTPUTS},
+    internal::encoding::{self, BINS, CELLS, COLUMNS, COUNTS, FEATURES, MASKED, OUTPUTS},
 };
 
 use super::state::upload;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use half::f16;
 use mancala_engine::{Board, Move, PITS, Position, Rules, Step};
 use mancala_search::{Params, Tree};
-use mancala_solver::{Table, prefetch};
+use mancala_solver::{Table, internal::prefetch};
 use rand::{RngExt, rngs::SmallRng, seq::IndexedRandom};
 
 use super::{Counts, target};

@@ -16,7 +16,7 @@ use std::{
 };
 
 use mancala_engine::{Board, Rules};
-use mancala_models::{Device, Network, Prepared, cache_folder};
+use mancala_models::{Device, Network, cache_folder, internal::Prepared};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 use mancala_solver::{Table, TableEvent};
 use rand::{SeedableRng, rngs::SmallRng};

@@ -9,7 +9,7 @@ use std::sync::{
 };
 
 use mancala_engine::Board;
-use mancala_models::{Device, NetworkEvaluator, Prepared};
+use mancala_models::{Device, NetworkEvaluator, internal::Prepared};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 
 use crate::sync::lock;

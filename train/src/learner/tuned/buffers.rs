@@ -10,7 +10,7 @@ use std::sync::Arc;
 use cudarc::driver::{CudaStream, DriverError};
 use mancala_models::{
     Architecture,
-    encoding::{COLUMNS, FEATURES, OUTPUTS},
+    internal::encoding::{COLUMNS, FEATURES, OUTPUTS},
 };
 
 use crate::{Config, cuda::Buffer, sample::Sample};

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use mancala_engine::{MAX_SEEDS, PITS};
-use mancala_models::{Architecture, encoding};
+use mancala_models::{Architecture, internal::encoding};
 
 use super::buffers::Geometry;
 use crate::{Config, cuda::THREADS, learner::optimizer, sample::Sample};

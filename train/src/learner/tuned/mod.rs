@@ -14,7 +14,7 @@ use buffers::{Buffers, Geometry};
 use burn_cuda::Cuda;
 use burn_tensor::Tensor;
 use cudarc::driver::{CudaEvent, CudaGraph, CudaModule, CudaStream, PinnedHostSlice, sys::CUevent_flags};
-use mancala_models::{Gpu, Work};
+use mancala_models::internal::{Gpu, Work};
 use program::{Operation, Program};
 
 use super::{Probe, State, Step, optimizer::Rates, state::download};

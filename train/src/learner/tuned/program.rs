@@ -1,6 +1,6 @@
 //! The tuned step as a list of products and kernel launches.
 
-use mancala_models::encoding::{FEATURES, OUTPUTS};
+use mancala_models::internal::encoding::{FEATURES, OUTPUTS};
 
 use super::buffers::{Buffers, Geometry};
 use crate::{

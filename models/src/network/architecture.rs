@@ -1,0 +1,156 @@
+//! The shape of a network.
+//!
+//! Both trunks compute `x = stem(features)`, then `x += BRANCH_SCALE * second(relu(first(x)))` for each
+//! block, then `head(x)`. Every layer is linear, without bias or normalisation: the one-hot inputs supply
+//! constants, and training and serving compute the same function.
+
+use std::{fmt, ops::Range};
+
+use mancala_engine::Rules;
+use serde::{Deserialize, Serialize};
+
+use crate::encoding::{self, CELLS, FEATURES, OUTPUTS, PIT_CELLS};
+
+/// The kind of layer in the stem and the blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Trunk {
+    /// A matrix over the whole board.
+    Dense,
+    /// A 3×3 convolution over the 7×2 board.
+    Conv,
+}
+
+/// A trunk with its depth and width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Architecture {
+    trunk: Trunk,
+    blocks: usize,
+    width: usize,
+    /// They decide the input.
+    rules: Rules,
+}
+
+/// A depth or width outside the limits.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ArchitectureError {
+    /// The number of blocks.
+    #[error("blocks must be from 1 to 64, not {0}")]
+    Blocks(usize),
+    /// The width.
+    #[error("width must be a multiple of 8 from 8 to 512, not {0}")]
+    Width(usize),
+}
+
+impl Architecture {
+    /// Checks the limits: 1 to 64 blocks, and a width that is a multiple of 8, up to 512.
+    pub fn new(trunk: Trunk, blocks: usize, width: usize) -> Result<Self, ArchitectureError> {
+        if !(1..=64).contains(&blocks) {
+            return Err(ArchitectureError::Blocks(blocks));
+        }
+        if !(8..=512).contains(&width) || !width.is_multiple_of(8) {
+            return Err(ArchitectureError::Width(width));
+        }
+        Ok(Self { trunk, blocks, width, rules: Rules::default() })
+    }
+
+    /// The kind of layer.
+    pub fn trunk(self) -> Trunk {
+        self.trunk
+    }
+
+    /// Residual blocks, of two layers each.
+    pub fn blocks(self) -> usize {
+        self.blocks
+    }
+
+    /// Channels in each layer.
+    pub fn width(self) -> usize {
+        self.width
+    }
+
+    /// The number of weights.
+    pub fn weights(self) -> usize {
+        self.head().range().end
+    }
+}
+
+/// The layout of the weights, which the trainer shares. They are one vector: the trunk's layers, the stem,
+/// the head. Each is a matrix of inputs by outputs, and a convolution's inputs run over the column offset,
+/// the row offset and the channel.
+#[doc(hidden)]
+impl Architecture {
+    pub const BRANCH_SCALE: f32 = 0.25;
+
+    pub fn layers(self) -> Part {
+        Part { start: 0, count: 2 * self.blocks, inputs: self.either(1, 9) * self.width, outputs: self.width }
+    }
+
+    pub fn stem(self) -> Part {
+        let inputs = self.either(self.filled_cells(), 9) * FEATURES;
+        Part { start: self.layers().range().end, count: 1, inputs, outputs: self.width }
+    }
+
+    pub fn head(self) -> Part {
+        Part {
+            start: self.stem().range().end,
+            count: 1,
+            inputs: self.either(1, CELLS) * self.width,
+            outputs: OUTPUTS,
+        }
+    }
+
+    /// How many of a board's cells the stem reads.
+    pub fn cells(self) -> usize {
+        self.either(self.filled_cells(), CELLS)
+    }
+
+    /// How many of those have features.
+    pub fn filled_cells(self) -> usize {
+        if self.rules.ends_on_majority() { CELLS } else { PIT_CELLS }
+    }
+
+    pub fn under(self, rules: Rules) -> Self {
+        Self { rules, ..self }
+    }
+
+    pub fn rules(self) -> Rules {
+        self.rules
+    }
+
+    pub fn feature_table(self) -> &'static [[f32; FEATURES]] {
+        encoding::feature_table(self.rules)
+    }
+
+    pub fn either<T>(self, dense: T, conv: T) -> T {
+        if self.trunk == Trunk::Dense { dense } else { conv }
+    }
+}
+
+/// Equal matrices that lie one after another in the weights.
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    pub start: usize,
+    pub count: usize,
+    pub inputs: usize,
+    pub outputs: usize,
+}
+
+impl Part {
+    pub fn range(self) -> Range<usize> {
+        self.start..self.matrix(self.count).start
+    }
+
+    pub fn matrix(self, index: usize) -> Range<usize> {
+        let size = self.inputs * self.outputs;
+        self.start + index * size..self.start + (index + 1) * size
+    }
+}
+
+impl fmt::Display for Architecture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}×{}", self.trunk, self.blocks, self.width)
+    }
+}

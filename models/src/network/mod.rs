@@ -1,0 +1,85 @@
+//! A network's weights.
+
+pub mod architecture;
+pub mod encoding;
+pub mod file;
+pub mod native;
+pub mod ordering;
+
+use mancala_engine::Rules;
+use rand::{Rng, RngExt};
+
+use crate::{Architecture, NetworkError};
+
+/// A trained or untrained network, held in 32-bit floats.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Network {
+    pub(crate) architecture: Architecture,
+    pub(crate) weights: Vec<f32>,
+}
+
+impl Network {
+    /// The network that is built into the program for these rules.
+    #[expect(clippy::missing_panics_doc, reason = "a test opens the built-in files")]
+    pub fn shipped(rules: Rules) -> Self {
+        let bytes: &[u8] = match rules {
+            Rules::KalahEmptyCapture => include_bytes!("../../networks/kalah-empty-capture.safetensors"),
+            Rules::Avalanche => include_bytes!("../../networks/avalanche.safetensors"),
+            Rules::Oware => include_bytes!("../../networks/oware.safetensors"),
+            _ => include_bytes!("../../networks/kalah.safetensors"),
+        };
+        Self::from_bytes(bytes).expect("the built-in network is whole")
+    }
+
+    /// An untrained network. Its layers keep the size of their inputs, and its outputs start near zero.
+    pub fn random(rules: Rules, architecture: Architecture, rng: &mut impl Rng) -> Self {
+        let architecture = architecture.under(rules);
+        let mut weights = vec![0.0; architecture.weights()];
+        // About one input feature in ten is set, which the stem's gain makes up for.
+        for (part, gain) in
+            [(architecture.layers(), 1.5), (architecture.stem(), 8.0), (architecture.head(), 0.01)]
+        {
+            let limit = (3.0 * gain / part.inputs as f32).sqrt();
+            weights[part.range()].fill_with(|| rng.random_range(-limit..limit));
+        }
+        Self { architecture, weights }
+    }
+
+    /// The rules that it was trained for.
+    pub fn rules(&self) -> Rules {
+        self.architecture.rules()
+    }
+
+    /// Its shape.
+    pub fn architecture(&self) -> Architecture {
+        self.architecture
+    }
+
+    #[doc(hidden)]
+    pub fn from_weights(architecture: Architecture, weights: Vec<f32>) -> Result<Self, NetworkError> {
+        assert_eq!(weights.len(), architecture.weights());
+        if !weights.iter().fold(true, |finite, weight| finite & weight.is_finite()) {
+            return Err(NetworkError::Damaged("some weights are NaN or infinite".into()));
+        }
+        Ok(Self { architecture, weights })
+    }
+
+    #[doc(hidden)]
+    pub fn weights(&self) -> &[f32] {
+        &self.weights
+    }
+
+    /// One of the trunk's layers, with the branch's scale folded into the second of each block.
+    pub(crate) fn scaled_layer(&self, layer: usize) -> Vec<f32> {
+        let scale = if layer % 2 == 1 { Architecture::BRANCH_SCALE } else { 1.0 };
+        self.weights[self.architecture.layers().matrix(layer)].iter().map(|weight| weight * scale).collect()
+    }
+
+    pub(crate) fn stem(&self) -> &[f32] {
+        &self.weights[self.architecture.stem().range()]
+    }
+
+    pub(crate) fn head(&self) -> &[f32] {
+        &self.weights[self.architecture.head().range()]
+    }
+}

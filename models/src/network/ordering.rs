@@ -1,0 +1,86 @@
+//! A small dense network on a native forward pass, fast enough to order the solver's moves.
+
+use mancala_engine::{Board, PITS};
+use mancala_solver::{Guess, MoveOrder};
+
+use crate::{
+    Network, Trunk,
+    encoding::{self, BINS, COUNTS, FEATURES, OUTPUTS, PIT_CELLS},
+};
+
+const WIDTH: usize = 32;
+type Row = [f32; WIDTH];
+
+/// A dense network of width 32 that orders moves for the solver. It changes the solver's speed, never its
+/// answers.
+#[derive(Clone)]
+pub struct OrderingNetwork {
+    /// The stem's output for each cell at each seed count, so that the stem is twelve additions.
+    stem: Vec<Row>,
+    layers: Vec<[Row; WIDTH]>,
+    head: Vec<[f32; OUTPUTS]>,
+}
+
+impl OrderingNetwork {
+    /// The one that is built into the program, which is for Kalah.
+    #[expect(clippy::missing_panics_doc, reason = "a test opens the built-in file")]
+    pub fn shipped() -> Self {
+        let network = Network::from_bytes(include_bytes!("../../networks/ordering.safetensors")).ok();
+        network.as_ref().and_then(Self::new).expect("the built-in network is whole and dense, of width 32")
+    }
+
+    /// `None` unless the network is dense, of width 32.
+    pub fn new(network: &Network) -> Option<Self> {
+        let architecture = network.architecture;
+        if (architecture.trunk(), architecture.width()) != (Trunk::Dense, WIDTH) {
+            return None;
+        }
+        let stem: &[Row] = network.stem().as_chunks().0;
+        let cells = architecture.feature_table()[..PIT_CELLS * COUNTS].iter().enumerate();
+        let stem = cells.map(|(row, features)| times(features, &stem[row / COUNTS * FEATURES..])).collect();
+        let layer = |layer| {
+            let weights = network.scaled_layer(layer);
+            std::array::from_fn(|input| weights.as_chunks().0[input])
+        };
+        let layers = (0..architecture.layers().count).map(layer).collect();
+        Some(Self { stem, layers, head: network.head().as_chunks().0.to_vec() })
+    }
+}
+
+impl MoveOrder for OrderingNetwork {
+    fn guess(&self, board: Board) -> Guess {
+        let mut stream = [0.0; WIDTH];
+        for &row in &encoding::cell_rows(board)[..PIT_CELLS] {
+            add(&mut stream, &self.stem[row as usize]);
+        }
+        for [first, second] in self.layers.as_chunks().0 {
+            let hidden = times(&stream, first).map(|value| value.max(0.0));
+            add(&mut stream, &times(&hidden, second));
+        }
+        let logits = times(&stream, &self.head);
+        let (mut total, mut sum) = (0.0, 0.0);
+        for bin in 0..BINS {
+            let margin = encoding::bin_margin(bin, board.seeds());
+            if margin.abs() <= board.seeds().into() {
+                let weight = logits[PITS + bin].exp();
+                total += weight;
+                sum += weight * margin as f32;
+            }
+        }
+        Guess { scores: std::array::from_fn(|pit| logits[pit]), margin: sum / total }
+    }
+}
+
+#[inline]
+fn add(sum: &mut Row, row: &Row) {
+    sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+}
+
+#[inline]
+fn times<const N: usize>(vector: &Row, matrix: &[[f32; N]]) -> [f32; N] {
+    let mut result = [0.0; N];
+    for (input, row) in vector.iter().zip(matrix) {
+        result.iter_mut().zip(row).for_each(|(result, weight)| *result += input * weight);
+    }
+    result
+}

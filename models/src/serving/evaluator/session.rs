@@ -1,0 +1,73 @@
+//! An ordinary ONNX Runtime session, with inputs and outputs on the host.
+
+use mancala_engine::Board;
+use ort::{
+    ep,
+    session::{HasSelectedOutputs, OutputSelector, RunOptions, Session, SessionOutputs},
+    value::Tensor,
+};
+
+use super::encode;
+use crate::{Architecture, Device, RuntimeError, serving::onnx::proto::Model};
+
+pub struct PlainSession {
+    session: Session,
+    device: Device,
+    threads: Option<usize>,
+}
+
+impl PlainSession {
+    /// Without `threads`, ONNX Runtime chooses.
+    pub fn new(model: &Model, device: &Device, threads: Option<usize>) -> Result<Self, RuntimeError> {
+        let mut builder = Session::builder(device.environment()?)?;
+        if let Some(threads) = threads {
+            builder = builder.with_intra_threads(threads.max(1))?.with_flush_to_zero()?;
+        }
+        if device.is_cuda() {
+            builder = builder.with_execution_providers([ep::CUDA::default().build().error_on_failure()])?;
+        }
+        Ok(Self { session: builder.commit_from_memory(&model.bytes())?, device: device.clone(), threads })
+    }
+
+    pub fn swap(&mut self, model: &Model) -> Result<(), RuntimeError> {
+        *self = Self::new(model, &self.device, self.threads)?;
+        Ok(())
+    }
+
+    /// Hands the policies and margins to `finish`.
+    pub fn run(
+        &mut self,
+        architecture: Architecture,
+        boards: &[Board],
+        finish: impl FnOnce(&[f32], &[f32]),
+    ) -> Result<(), RuntimeError> {
+        let options =
+            RunOptions::new()?.with_outputs(OutputSelector::no_default().with("policy").with("margin"));
+        let outputs = self.outputs(architecture, boards, &options)?;
+        finish(outputs["policy"].try_extract_tensor()?.1, outputs["margin"].try_extract_tensor()?.1);
+        Ok(())
+    }
+
+    pub fn distributions(
+        &mut self,
+        architecture: Architecture,
+        boards: &[Board],
+    ) -> Result<Vec<f32>, RuntimeError> {
+        let options = RunOptions::new()?.with_outputs(OutputSelector::no_default().with("distribution"));
+        let outputs = self.outputs(architecture, boards, &options)?;
+        Ok(outputs["distribution"].try_extract_tensor()?.1.to_vec())
+    }
+
+    fn outputs<'a>(
+        &'a mut self,
+        architecture: Architecture,
+        boards: &[Board],
+        options: &'a RunOptions<HasSelectedOutputs>,
+    ) -> ort::Result<SessionOutputs<'a>> {
+        let (mut cells, mut seeds) = (vec![0; boards.len() * architecture.cells()], vec![0; boards.len()]);
+        encode(architecture, boards, &mut cells, &mut seeds);
+        let cells = Tensor::from_array(([boards.len(), architecture.cells()], cells))?;
+        let seeds = Tensor::from_array(([boards.len()], seeds))?;
+        self.session.run_with_options(ort::inputs![cells, seeds], options)
+    }
+}

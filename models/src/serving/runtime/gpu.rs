@@ -1,0 +1,136 @@
+//! Finding out whether CUDA will work, before anything that would panic or fall back without it.
+
+use std::sync::Arc;
+
+use cudarc::driver::{CudaContext, CudaStream, DriverError, sys};
+
+use super::toolkit::{self, LIBRARIES};
+
+/// The first CUDA card. Shared with the trainer; not a stable interface.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    /// As the driver gives it.
+    pub name: String,
+    /// The major and minor compute capability.
+    pub capability: (i32, i32),
+    /// The card's primary context, which Burn and ONNX Runtime use too.
+    pub context: Arc<CudaContext>,
+}
+
+impl Gpu {
+    /// The card, or what is missing and what is needed instead.
+    pub(super) fn find(more_libraries: &[(&str, &str)]) -> Result<Self, String> {
+        let (card, _) = Self::card()?;
+        load_libraries(LIBRARIES.iter().chain(more_libraries)).map(|()| card)
+    }
+
+    /// The card and the CUDA version of its driver, whatever libraries there are.
+    pub fn card() -> Result<(Self, String), String> {
+        // SAFETY: loading the driver's library has no requirements.
+        if !unsafe { sys::is_culib_present() } {
+            return Err(
+                "no NVIDIA driver was found (CUDA needs an NVIDIA card with driver 580 or later)".into()
+            );
+        }
+        let mut version = 0;
+        // SAFETY: the library is present, and the call writes one integer.
+        unsafe { sys::cuDriverGetVersion(&raw mut version) }.result().map_err(refused)?;
+        check_driver(version)?;
+        let context = CudaContext::new(0).map_err(refused)?;
+        // SAFETY: every buffer of ours is used on one stream, which orders its accesses.
+        unsafe { context.disable_event_tracking() };
+        let (name, capability) =
+            (context.name().map_err(refused)?, context.compute_capability().map_err(refused)?);
+        check_card(&name, capability)?;
+        Ok((Self { name, capability, context }, format!("{}.{}", version / 1000, version % 1000 / 10)))
+    }
+
+    /// Whether it multiplies in bf16.
+    pub fn has_bf16(&self) -> bool {
+        self.capability.0 >= 8
+    }
+
+    /// The versions of the loaded CUDA libraries, as they number themselves.
+    pub fn library_versions(&self) -> impl Iterator<Item = (&'static str, String)> + use<> {
+        [("cublasLt", "cublasLtGetVersion"), ("cudnn", "cudnnGetVersion")].into_iter().filter_map(
+            |(name, function)| {
+                let (file, _) = LIBRARIES.iter().find(|(file, _)| file.contains(name))?;
+                // SAFETY: the library is loaded already, and both functions take nothing and return a size_t.
+                let version = unsafe {
+                    libloading::Library::new(*file)
+                        .ok()?
+                        .get::<unsafe extern "C" fn() -> usize>(function)
+                        .ok()?()
+                };
+                Some((name, version.to_string()))
+            },
+        )
+    }
+
+    /// A new queue of work.
+    pub fn stream(&self) -> Result<Arc<CudaStream>, DriverError> {
+        self.context.new_stream()
+    }
+}
+
+fn refused(error: DriverError) -> String {
+    match error.0 {
+        sys::CUresult::CUDA_ERROR_NO_DEVICE => {
+            "the NVIDIA driver sees no card (check nvidia-smi and CUDA_VISIBLE_DEVICES)".into()
+        }
+        code => format!("the NVIDIA driver answered {code:?} (check nvidia-smi)"),
+    }
+}
+
+fn check_driver(version: i32) -> Result<(), String> {
+    if version >= 13_000 {
+        return Ok(());
+    }
+    let (major, minor) = (version / 1000, version % 1000 / 10);
+    Err(format!(
+        "the NVIDIA driver supports CUDA {major}.{minor}, and CUDA 13 is needed (driver 580 or later)"
+    ))
+}
+
+/// ONNX Runtime's wheel has machine code for these cards, and no portable code for others.
+fn check_card(name: &str, (major, minor): (i32, i32)) -> Result<(), String> {
+    if matches!((major, minor), (7, 5) | (8 | 9 | 12, _)) {
+        return Ok(());
+    }
+    Err(format!(
+        "{name} has compute capability {major}.{minor}, and ONNX Runtime needs 7.5, 8.x, 9.x or 12.x"
+    ))
+}
+
+fn load_libraries<'a>(libraries: impl Iterator<Item = &'a (&'a str, &'a str)>) -> Result<(), String> {
+    let (names, mut wheels): (Vec<_>, Vec<_>) =
+        libraries.filter(|(name, _)| toolkit::load(name).is_none()).copied().unzip();
+    if names.is_empty() {
+        return Ok(());
+    }
+    wheels.dedup();
+    Err(format!(
+        "{} did not load (on Linux run `mancala doctor --install`; or `pip install {}`, and put the libraries' folders on {})",
+        names.join(", "),
+        wheels.join(" "),
+        if cfg!(windows) { "PATH" } else { "LD_LIBRARY_PATH" },
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_too_old_or_missing_is_named_with_what_is_needed() {
+        assert!(check_driver(13_000).is_ok());
+        assert!(check_driver(12_040).unwrap_err().contains("CUDA 12.4, and CUDA 13 is needed"));
+        assert!(check_card("T4", (7, 5)).is_ok());
+        assert!(check_card("V100", (7, 0)).unwrap_err().starts_with("V100 has compute capability 7.0"));
+        let missing = load_libraries([("libabsent.so.13", "nvidia-absent")].iter()).unwrap_err();
+        assert!(
+            missing.starts_with("libabsent.so.13 did not load")
+                && missing.contains("pip install nvidia-absent")
+        );
+    }
+}

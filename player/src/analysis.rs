@@ -1,0 +1,127 @@
+//! The answer for a position, as users read it.
+
+use mancala_engine::{Board, Move, Position};
+use mancala_search::{Evaluator, MoveReport, SearchError, Stats, Tree};
+use serde::Serialize;
+
+use crate::chances::{Estimate, chances};
+
+/// The answer for one position. Margins are final score differences for the side to move.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// The position.
+    pub position: Position,
+    /// The move to play; `None` if the game is over.
+    pub best: Option<Move>,
+    /// Whether that move is proven to be a best one.
+    pub best_proven: bool,
+    /// The expected line of play. If the best move's margin is proven, it runs to the end of the game.
+    pub pv: Vec<Move>,
+    /// The start of that line: the best move and every extra move that follows it.
+    pub turn: Vec<Move>,
+    /// Simulations made for this answer.
+    pub simulations: u32,
+    /// Evaluated positions in the tree.
+    pub nodes: usize,
+    /// Whether the memory limit ended the search.
+    pub out_of_memory: bool,
+    /// The legal moves in ascending order.
+    pub moves: Vec<MoveAnalysis>,
+}
+
+/// One move of an [`Analysis`]. Without a visit, it has no margin and no chances. Unless it is proven,
+/// its chances also need [`Evaluator::spreads`].
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct MoveAnalysis {
+    /// The move.
+    #[serde(rename = "move")]
+    pub mv: Move,
+    /// Simulations that began with it.
+    pub visits: u32,
+    /// The network's probability for it.
+    pub prior: f32,
+    /// The expected final margin.
+    pub margin: Option<f32>,
+    /// The chance of a win.
+    pub win: Option<f32>,
+    /// The chance of a draw.
+    pub draw: Option<f32>,
+    /// The chance of a loss.
+    pub loss: Option<f32>,
+    /// Whether the margin is exact.
+    pub proven: bool,
+}
+
+impl Analysis {
+    pub(crate) fn new(
+        position: Position,
+        tree: &Tree,
+        pv: Vec<Move>,
+        stats: Stats,
+        evaluator: &mut dyn Evaluator,
+    ) -> Result<Self, SearchError> {
+        let reports: Vec<MoveReport> = tree.moves().collect();
+        let best = reports.iter().find(|report| Some(&report.mv) == pv.first() && report.visits > 0);
+        let turn = pv.iter().scan(position, |at, &mv| {
+            (std::mem::replace(at, at.play(mv)).mover() == position.mover()).then_some(mv)
+        });
+        Ok(Self {
+            position,
+            best: pv.first().copied(),
+            best_proven: best.is_some_and(|best| {
+                reports.iter().all(|other| other.mv == best.mv || other.bounds.upper <= best.bounds.lower)
+            }),
+            turn: turn.collect(),
+            pv,
+            simulations: stats.simulations,
+            nodes: tree.nodes(),
+            out_of_memory: stats.out_of_memory,
+            moves: describe(evaluator, position, &reports, best.map(|best| best.mv))?,
+        })
+    }
+
+    /// The entry of the move to play.
+    pub fn best_move(&self) -> Option<&MoveAnalysis> {
+        self.moves.iter().find(|judged| Some(judged.mv) == self.best)
+    }
+}
+
+fn describe(
+    evaluator: &mut dyn Evaluator,
+    position: Position,
+    reports: &[MoveReport],
+    best: Option<Move>,
+) -> Result<Vec<MoveAnalysis>, SearchError> {
+    let (board, lead) = (position.board(), position.lead());
+    let is_estimate = |report: &MoveReport| report.visits > 0 && report.bounds.exact().is_none();
+    let boards: Vec<Board> = reports
+        .iter()
+        .filter(|report| is_estimate(report))
+        .map(|report| board.play(report.mv).board)
+        .collect();
+    let mut spreads = evaluator.spreads(&boards).map_err(SearchError::Evaluator)?.into_iter().flatten();
+    let describe = |report: &MoveReport| {
+        let proven = lead + report.bounds.lower..=lead + report.bounds.upper;
+        let spread = if is_estimate(report) { spreads.next() } else { Some(0.0) };
+        let margin = report.margin.map(|margin| margin + lead as f32);
+        let (visits, is_best) = (report.visits, Some(report.mv) == best);
+        let chances = margin
+            .zip(spread)
+            .map(|(margin, spread)| chances(board, &Estimate { margin, visits, is_best, spread, proven }));
+        let [win, draw, loss] = std::array::from_fn(|outcome| chances.map(|chances| chances[outcome]));
+        let proven = margin.is_some() && !is_estimate(report);
+        MoveAnalysis {
+            mv: report.mv,
+            visits: report.visits,
+            prior: report.prior,
+            margin,
+            win,
+            draw,
+            loss,
+            proven,
+        }
+    };
+    Ok(reports.iter().map(describe).collect())
+}

@@ -1,0 +1,228 @@
+//! Answering a position with an evaluator, the search and the solver together.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use mancala_engine::{Board, Game, Move, PITS, Past, Position};
+use mancala_search::{
+    Budget, Evaluation, Evaluator, EvaluatorError, Focus, Search, SearchError, Settings, Stats,
+};
+use mancala_solver::{Goal, Solver, Table, internal::Job};
+use web_time::Instant;
+
+use crate::{
+    Analysis,
+    advice::Advice,
+    main_line::{GRACE, Sources},
+    teamwork::{self, Clock},
+};
+
+/// A player and analyser.
+pub struct Analyst {
+    evaluator: Stoppable,
+    budget: Budget,
+    settings: Settings,
+    solver: Option<Solver>,
+    search: Option<Search>,
+    /// How many moves of its game lie before the root of that search.
+    searched_after: usize,
+    advice: Advice,
+}
+
+/// An evaluator that fails once it is told to stop, which ends a search at its next batch.
+struct Stoppable {
+    inner: Box<dyn Evaluator>,
+    stop: Arc<AtomicBool>,
+}
+
+impl Evaluator for Stoppable {
+    fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
+        self.check()?;
+        self.inner.evaluate(boards, evaluations)
+    }
+}
+
+impl Stoppable {
+    fn check(&self) -> Result<(), EvaluatorError> {
+        if self.stop.load(Ordering::Relaxed) { Err("it was stopped".into()) } else { Ok(()) }
+    }
+}
+
+impl Analyst {
+    /// With a budget of no simulations, its answer is the evaluator's own. The solver works beside the search on
+    /// a time budget, and one of its threads is the search's.
+    pub fn new(
+        evaluator: impl Evaluator + 'static,
+        budget: Budget,
+        settings: Settings,
+        solver: Option<Solver>,
+    ) -> Self {
+        let evaluator = Stoppable { inner: Box::new(evaluator), stop: Arc::default() };
+        Self {
+            evaluator,
+            budget,
+            settings,
+            solver,
+            search: None,
+            searched_after: 0,
+            advice: Advice::default(),
+        }
+    }
+
+    /// Uses a table and a solver from the next position on, for example once a table has been built.
+    pub fn use_exact_values(&mut self, table: Arc<Table>, solver: Option<Solver>) {
+        (self.settings.table, self.solver, self.search) = (Some(table), solver, None);
+    }
+
+    /// From now on, an analysis ends with an error as soon as this flag is set. Its tree is kept.
+    pub fn stop_on(&mut self, flag: Arc<AtomicBool>) {
+        self.evaluator.stop = flag;
+    }
+
+    /// The budget for each position.
+    pub fn budget(&self) -> Budget {
+        self.budget
+    }
+
+    /// Changes that budget.
+    pub fn set_budget(&mut self, budget: Budget) {
+        self.budget = budget;
+    }
+
+    /// Drops the tree and the advised turns, so that the next answer does not depend on earlier ones.
+    pub fn forget(&mut self) {
+        (self.search, self.advice) = (None, Advice::default());
+    }
+
+    /// Until it next forgets, it keeps to the turns that others with this memory have advised.
+    pub(crate) fn share(&mut self, advice: Advice) {
+        self.advice = advice;
+    }
+
+    /// Spends the budget on a position that has no past. On a time budget, every move gets a share.
+    pub fn analyse(&mut self, position: Position) -> Result<Analysis, SearchError> {
+        self.answer((position, &Past::default()), self.budget, Focus::EveryMove)
+    }
+
+    /// The same for a game's last position. It reuses the tree of an earlier one, and keeps to the rest of a
+    /// turn that it has advised unless it finds a better one.
+    pub fn analyse_game(&mut self, game: &Game) -> Result<Analysis, SearchError> {
+        self.follow(game);
+        self.answer((game.position(), game.past()), self.budget, Focus::EveryMove)
+    }
+
+    /// As [`Analyst::analyse_game`], but all the time goes to finding the best move, whatever was advised.
+    pub fn decide(&mut self, game: &Game) -> Result<Analysis, SearchError> {
+        self.follow(game);
+        self.answer((game.position(), game.past()), self.budget, Focus::BestMove)
+    }
+
+    /// Moves the tree's root to the game's last position, if it stands at an earlier one.
+    fn follow(&mut self, game: &Game) {
+        let earlier = std::mem::replace(&mut self.searched_after, game.moves().len());
+        let root = game.positions().get(earlier).map(|position| position.board());
+        if let Some(search) = self.search.as_mut().filter(|search| Some(search.tree().board()) == root) {
+            game.moves()[earlier..].iter().for_each(|&mv| search.advance(mv));
+        }
+    }
+
+    /// A budget of simulations always goes to the best move.
+    pub(crate) fn answer(
+        &mut self,
+        (position, past): (Position, &Past),
+        budget: Budget,
+        focus: Focus,
+    ) -> Result<Analysis, SearchError> {
+        let (started, board) = (Instant::now(), position.board());
+        let kept = self
+            .search
+            .take()
+            .filter(|search| search.tree().board() == board && search.tree().past() == past);
+        let mut search = kept.unwrap_or_else(|| {
+            let mut settings = self.settings.clone();
+            settings.table.take_if(|_| budget == Budget::Simulations(0));
+            Search::new(board, settings).after(past.clone())
+        });
+        let (stop, mut stats) = (self.evaluator.stop.clone(), Stats::default());
+        // Play owes nothing to earlier advice.
+        let advice = if focus == Focus::EveryMove { self.advice.clone() } else { Advice::default() };
+        let line = match budget {
+            Budget::Time(time) => {
+                self.think(&mut search, Clock { started, time, stop: &stop }, (focus, &advice), &mut stats)
+            }
+            budget => self.count(&mut search, budget, &advice, &mut stats),
+        };
+        let search = self.search.insert(search);
+        let analysis = Analysis::new(position, search.tree(), line?, stats, &mut *self.evaluator.inner)?;
+        advice.remember(board, &analysis.turn);
+        Ok(analysis)
+    }
+
+    /// Spends a number of simulations, and returns the main line.
+    fn count(
+        &mut self,
+        search: &mut Search,
+        budget: Budget,
+        advice: &Advice,
+        stats: &mut Stats,
+    ) -> Result<Vec<Move>, SearchError> {
+        search.focus_on(Focus::BestMove);
+        teamwork::run(search, &mut self.evaluator, budget, stats)?;
+        let table = self.settings.table.as_deref();
+        Sources { table, solver: None, tree: search.tree(), advice }.main_line(&mut self.evaluator)
+    }
+
+    /// Spends a time, and returns the main line.
+    fn think(
+        &mut self,
+        search: &mut Search,
+        clock: Clock,
+        (focus, advice): (Focus, &Advice),
+        stats: &mut Stats,
+    ) -> Result<Vec<Move>, SearchError> {
+        let Self { evaluator, solver, settings, .. } = self;
+        let (board, is_late) = (search.tree().board(), || clock.and(GRACE).is_up());
+        let solver = solver.as_mut().filter(|_| board.rules().is_solvable());
+        let job = solver.map(|solver| Job::begin(solver, board, Goal::Best, &is_late));
+        let main_line = |search: &Search, evaluator: &mut Stoppable| {
+            let (table, solver) = (settings.table.as_deref(), job.as_ref().map(|job| (job, clock)));
+            Sources { table, solver, tree: search.tree(), advice }.main_line(evaluator)
+        };
+        // However short the time, each move is tried once.
+        search.focus_on(Focus::EveryMove);
+        teamwork::run(search, evaluator, Budget::Simulations(board.moves().len() as u32), stats)?;
+        search.focus_on(focus);
+        let mut proven_line = None;
+        if let Some(job) = &job {
+            teamwork::search_and_solve(search, evaluator, job, clock, stats)?;
+            // The best line comes first; the other moves' margins get the time that is left.
+            if focus == Focus::EveryMove && job.solution().finished {
+                proven_line = Some(main_line(search, evaluator)?);
+                job.set_goal(Goal::Every);
+                teamwork::search_and_solve(search, evaluator, job, clock, stats)?;
+            }
+        } else {
+            teamwork::search_alone(search, evaluator, clock, stats)?;
+        }
+        evaluator.check().map_err(SearchError::Evaluator)?;
+        proven_line.map_or_else(|| main_line(search, evaluator), Ok)
+    }
+
+    /// Each move's margin to come by the evaluator's view of the board that it leads to.
+    pub(crate) fn glance(&mut self, board: Board) -> Result<[Option<f32>; PITS], SearchError> {
+        let open: Vec<Board> =
+            board.moves().map(|mv| board.play(mv).board).filter(|next| !next.is_over()).collect();
+        let mut evaluations = vec![Evaluation::default(); open.len()];
+        self.evaluator.evaluate(&open, &mut evaluations).map_err(SearchError::Evaluator)?;
+        let (mut evaluations, mut margins) = (evaluations.iter(), [None; PITS]);
+        for mv in board.moves() {
+            let step = board.play(mv);
+            let known = step.board.final_margin().map(|margin| margin as f32);
+            margins[mv.index()] =
+                known.or_else(|| Some(evaluations.next()?.margin)).map(|margin| step.before(margin));
+        }
+        Ok(margins)
+    }
+}

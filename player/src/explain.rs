@@ -1,0 +1,29 @@
+//! A move in words.
+
+use mancala_engine::{Event, Move, PITS, Position};
+
+/// What a legal move does, to reach the game's next position.
+pub fn explain(position: Position, mv: Move, next: Position) -> String {
+    let (mover, step) = (position.mover(), position.board().play(mv));
+    let seeds = position.row(mover)[mv.index()];
+    let events = position.events(mv, next);
+    let count = |is_kind: &dyn Fn(&Event) -> bool| events.iter().filter(|event| is_kind(event)).count();
+    let sown_in_store = count(&|event| matches!(event, Event::Drop { cell } if cell % (PITS + 1) == PITS));
+    let relays = match count(&|event| matches!(event, Event::Lift { .. })) - 1 {
+        0 => String::new(),
+        relays => format!(", sows on from {relays} more, storing {sown_in_store}"),
+    };
+    let effect = match usize::from(step.gain) - sown_in_store {
+        0 if step.moves_again && !step.board.is_over() => ", ends in the store and moves again".into(),
+        0 => String::new(),
+        captured => format!(" and captures {captured}"),
+    };
+    let [own, other] = [next.mover(), next.mover().opponent()].map(|side| next.row(side) == [0; PITS]);
+    let end = match next.final_score() {
+        None => "",
+        Some(_) if !step.board.is_over() => " The position has come before, so each side takes its own row.",
+        Some(_) if own || other => " A row is empty, so each side takes its own.",
+        Some(_) => " A store has more than half of the seeds, so each side takes its own row.",
+    };
+    format!("{mover} sows {seeds} from pit {mv}{relays}{effect}.{end}")
+}

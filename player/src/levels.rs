@@ -1,0 +1,98 @@
+//! Playing strengths, from a child's opponent to the whole engine.
+
+use std::{fmt, str::FromStr};
+
+use mancala_engine::{Game, Move, PITS};
+use mancala_search::SearchError;
+use mancala_solver::look_ahead;
+use rand::{Rng, seq::IndexedRandom};
+
+use crate::Analyst;
+
+/// How a level judges moves.
+#[derive(Clone, Copy)]
+enum Sight {
+    /// By counting the seeds won over this many moves, as a beginner does.
+    Moves(u32),
+    /// By the network's view of the board after each move.
+    Network,
+    /// By the analyst's whole budget.
+    Full,
+}
+
+/// A name, a sight and a temperature: a move that looks this many seeds worse is played 1/e as often. So a
+/// weak level overlooks what lies beyond its sight and confuses close moves, but seldom plays at random.
+const LEVELS: [(&str, Sight, f32); 8] = [
+    ("Beginner", Sight::Moves(1), 3.0),
+    ("Easy", Sight::Moves(2), 1.8),
+    ("Casual", Sight::Moves(2), 0.5),
+    ("Steady", Sight::Moves(5), 0.6),
+    ("Skilled", Sight::Network, 2.3),
+    ("Strong", Sight::Network, 1.35),
+    ("Expert", Sight::Network, 0.2),
+    ("Full strength", Sight::Full, 0.0),
+];
+
+/// A strength from 1 to 8. It parses from its number or its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Level(usize);
+
+impl Level {
+    /// The whole engine.
+    pub const FULL: Self = Self(LEVELS.len());
+
+    /// From the weakest up.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (1..=LEVELS.len()).map(Self)
+    }
+
+    /// From 1.
+    pub fn number(self) -> usize {
+        self.0
+    }
+
+    /// Such as "Beginner".
+    pub fn name(self) -> &'static str {
+        LEVELS[self.0 - 1].0
+    }
+
+    /// The move of this level; `None` if the game is over.
+    pub fn choose(
+        self,
+        analyst: &mut Analyst,
+        game: &Game,
+        rng: &mut impl Rng,
+    ) -> Result<Option<Move>, SearchError> {
+        let (board, (_, sight, temperature)) = (game.position().board(), LEVELS[self.0 - 1]);
+        let legal: Vec<Move> = board.moves().collect();
+        let margins: [Option<f32>; PITS] = match sight {
+            _ if legal.len() < 2 => return Ok(legal.first().copied()),
+            Sight::Moves(depth) => look_ahead(board, depth).map(|margin| margin.map(|margin| margin as f32)),
+            Sight::Network => analyst.glance(board)?,
+            Sight::Full => return Ok(analyst.decide(game)?.best),
+        };
+        let best = margins.into_iter().flatten().fold(f32::MIN, f32::max);
+        let odds =
+            |mv: &Move| margins[mv.index()].map_or(0.0, |margin| ((margin - best) / temperature).exp());
+        Ok(Some(*legal.choose_weighted(rng, odds).unwrap_or(&legal[0])))
+    }
+}
+
+impl FromStr for Level {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_named = |level: &Self| {
+            text.trim().parse() == Ok(level.0) || level.name().eq_ignore_ascii_case(text.trim())
+        };
+        Self::all()
+            .find(is_named)
+            .ok_or_else(|| format!("a level is a number from 1 to {}, not {text:?}", LEVELS.len()))
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "level {} ({})", self.0, self.name())
+    }
+}

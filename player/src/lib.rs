@@ -1,0 +1,38 @@
+//! Playing and studying Mancala with any evaluator: analysis, levels, reviews and matches.
+//!
+//! An [`Analyst`] joins an evaluator, the search and the solver, and everything else here asks one. The crate
+//! needs no network, no files and no sockets.
+//!
+//! ```
+//! use mancala_engine::Position;
+//! use mancala_player::Analyst;
+//! use mancala_search::{Budget, RowCount, Settings};
+//!
+//! let mut analyst = Analyst::new(RowCount, Budget::Simulations(800), Settings::default(), None);
+//! let analysis = analyst.analyse(Position::start(4)?)?;
+//! assert_eq!(analysis.best, analysis.turn.first().copied());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod advice;
+mod analysis;
+mod analyst;
+mod chances;
+mod explain;
+mod levels;
+mod main_line;
+mod review;
+mod teamwork;
+
+/// For the server. Its JSON is the stable interface.
+#[doc(hidden)]
+pub mod api;
+/// For the command line and the benchmarks. Not a stable interface.
+#[doc(hidden)]
+pub mod matches;
+
+pub use analysis::{Analysis, MoveAnalysis};
+pub use analyst::Analyst;
+pub use explain::explain;
+pub use levels::Level;
+pub use review::{Review, Verdict};

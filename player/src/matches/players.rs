@@ -1,0 +1,123 @@
+//! What a match asks of a player, and the players that are built in.
+
+use std::collections::HashMap;
+
+use mancala_engine::{Board, Game, Move, PITS};
+use mancala_search::SearchError;
+use mancala_solver::{Goal, Solver, look_ahead};
+use parking_lot::Mutex;
+use rand::{rngs::SmallRng, seq::IndexedRandom};
+
+use crate::{Analyst, Level};
+
+/// Why a player has no move.
+#[derive(Debug, thiserror::Error)]
+pub enum PlayError {
+    #[error(transparent)]
+    Search(#[from] SearchError),
+    /// It loses its game, if it is in a match, and the match goes on.
+    #[error("{0}")]
+    Forfeit(String),
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// A player's move.
+pub struct Choice {
+    /// The move.
+    pub mv: Move,
+    /// The chances of a win, a draw and a loss that the player gives itself, if it has any.
+    pub chances: Option<[f32; 3]>,
+    /// The final margin that it shows for each legal move, if it analyses.
+    pub margins: Vec<(Move, Option<f32>)>,
+}
+
+impl From<Move> for Choice {
+    fn from(mv: Move) -> Self {
+        Self { mv, chances: None, margins: Vec::new() }
+    }
+}
+
+/// One seat at one board.
+pub trait Player {
+    /// Drops what it has kept from earlier moves.
+    fn forget(&mut self) {}
+    /// A legal move in a game that is not over.
+    fn choose(&mut self, game: &Game, rng: &mut SmallRng) -> Result<Choice, PlayError>;
+}
+
+/// Someone who can sit at many boards at once.
+pub trait Entrant: Sync {
+    /// Its name in results.
+    fn name(&self) -> &str;
+    /// The threads that one of its players keeps busy.
+    fn threads(&self) -> usize;
+    /// Its simulations a move, if they are fixed.
+    fn simulations(&self) -> Option<u32>;
+    /// A player for the calling thread.
+    fn seat(&self) -> Result<Box<dyn Player + '_>, PlayError>;
+}
+
+/// An analyst at a level.
+pub struct Searching {
+    pub analyst: Analyst,
+    pub level: Level,
+    /// Whether it shares its time among the moves.
+    pub analyses: bool,
+}
+
+/// Counts the seeds won over so many moves. At 0 it sees nothing, and so plays at random.
+pub struct Counting(pub u32);
+
+/// Plays at random among the best moves. One solver serves all seats, since their games share most of its work.
+pub struct Perfect(Mutex<(Solver, HashMap<Board, Vec<Move>>)>);
+
+impl Perfect {
+    pub fn new(solver: Solver) -> Self {
+        Self(Mutex::new((solver, HashMap::new())))
+    }
+}
+
+impl Player for Searching {
+    fn forget(&mut self) {
+        self.analyst.forget();
+    }
+
+    fn choose(&mut self, game: &Game, rng: &mut SmallRng) -> Result<Choice, PlayError> {
+        if self.level != Level::FULL {
+            return any(&Vec::from_iter(self.level.choose(&mut self.analyst, game, rng)?), rng);
+        }
+        let analysis =
+            if self.analyses { self.analyst.analyse_game(game) } else { self.analyst.decide(game) }?;
+        let margins =
+            analysis.moves.iter().filter(|_| self.analyses).map(|judged| (judged.mv, judged.margin));
+        let chances = analysis.best_move().and_then(|best| Some([best.win?, best.draw?, best.loss?]));
+        Ok(Choice { chances, margins: margins.collect(), ..any(&Vec::from_iter(analysis.best), rng)? })
+    }
+}
+
+impl Player for Counting {
+    fn choose(&mut self, game: &Game, rng: &mut SmallRng) -> Result<Choice, PlayError> {
+        let board = game.position().board();
+        any(&best_of(board, if self.0 == 0 { [None; PITS] } else { look_ahead(board, self.0) }), rng)
+    }
+}
+
+impl Player for &Perfect {
+    fn choose(&mut self, game: &Game, rng: &mut SmallRng) -> Result<Choice, PlayError> {
+        let (board, (solver, best_moves)) = (game.position().board(), &mut *self.0.lock());
+        let solve = || {
+            let solution = solver.solve(board, Goal::EveryBest, &|| false, &mut |_| {});
+            best_of(board, solution.moves.map(|bounds| bounds.map(|bounds| bounds.lower)))
+        };
+        any(best_moves.entry(board).or_insert_with(solve), rng)
+    }
+}
+
+fn best_of(board: Board, margins: [Option<i32>; PITS]) -> Vec<Move> {
+    board.moves().filter(|mv| Some(&margins[mv.index()]) == margins.iter().max()).collect()
+}
+
+fn any(moves: &[Move], rng: &mut SmallRng) -> Result<Choice, PlayError> {
+    moves.choose(rng).map(|&mv| mv.into()).ok_or_else(|| PlayError::Failed("the game is over".into()))
+}
