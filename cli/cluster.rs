@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Instant};
 
 use anyhow::Result;
 use indicatif::{HumanBytes, HumanCount};
-use mancala_train::cluster::{Hub, Store, Worked, work};
+use mancala_train::internal::{Coordinator, Store, Worked, work};
 
 use crate::{
     config::{self, ConfigArgs},
@@ -53,15 +53,15 @@ pub fn learn(LearnArgs { place, config, set, terms }: &LearnArgs, common: &Commo
     let config = given.map_or_else(own, Ok)?;
     let mut run = terms.run(train::new_folder(place.run.as_ref()), &config, common)?;
     let device = mancala_train::select_device(common.device, &note)?;
-    let hub = Hub::join(store, &run.folder).map_err(classify)?;
-    (run.folder, run.stop, run.hub) = (hub.folder().into(), stop, Some(hub.clone()));
+    let coordinator = Coordinator::join(store, &run.folder).map_err(classify)?;
+    (run.folder, run.stop, run.coordinator) = (coordinator.folder().into(), stop, Some(coordinator.clone()));
     let end = train::train(&config, &run, &device, started);
     // After a failure, a store that is down is not waited for.
     run.stop.fetch_or(end.is_err(), std::sync::atomic::Ordering::Relaxed);
-    let left = hub.leave(end.as_ref().ok());
+    let left = coordinator.leave(end.as_ref().ok());
     let end = end?;
     left.map_err(classify)?;
-    train::finish(&end, &run, config.keys.rules, common)
+    train::finish(&end, &run, config.rules(), common)
 }
 
 pub fn selfplay(place: &Place, common: &Common) -> Result<()> {

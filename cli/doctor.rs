@@ -43,15 +43,12 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         &card.clone().map_err(|cause| format!("{cause}; everything runs on the CPU too")),
     )?;
     let advice = if card.is_ok() { "`mancala doctor --install` brings it" } else { "only a GPU needs it" };
-    for (library, wheel) in toolkit::LIBRARIES.iter().chain([&toolkit::COMPILER]) {
-        let found = toolkit::load(library).map(|path| {
-            if path.as_os_str() == *library {
-                "on the library path".into()
-            } else {
-                path.display().to_string()
-            }
+    for library in toolkit::LIBRARIES.iter().chain([&toolkit::COMPILER]) {
+        let (file, wheel) = (library.file(), library.wheel);
+        let found = library.load().map(|path| {
+            if path.as_os_str() == file { "on the library path".into() } else { path.display().to_string() }
         });
-        report(library, &found.ok_or_else(|| format!("missing; it is in {wheel}, and {advice}")))?;
+        report(file, &found.ok_or_else(|| format!("missing; it is in {wheel}, and {advice}")))?;
     }
 
     let device = Device::select(common.device, &note).map_err(|error| error.to_string());

@@ -40,7 +40,7 @@ pub fn run(Args { network: name, out }: &Args, common: &Common) -> Result<()> {
             Some("npz") => {
                 let rules = options::network(name, common.rules)?.rules();
                 let (samples, bytes) =
-                    mancala_train::samples_as_npz(name, rules).map_err(crate::train::classify)?;
+                    mancala_train::internal::samples_as_npz(name, rules).map_err(crate::train::classify)?;
                 (format!("{samples} samples"), bytes)
             }
             #[cfg(not(feature = "train"))]

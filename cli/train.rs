@@ -65,7 +65,7 @@ impl Terms {
     pub fn run(&self, folder: PathBuf, config: &Config, common: &Common) -> Result<Run> {
         let mut run = Run::new(folder);
         run.init =
-            self.init.as_deref().map(|name| options::network(name, Some(config.keys.rules))).transpose()?;
+            self.init.as_deref().map(|name| options::network(name, Some(config.rules()))).transpose()?;
         (run.threads, run.note) = (common.threads(), note);
         Ok(run)
     }
@@ -78,7 +78,7 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     let device = mancala_train::select_device(common.device, &note)?;
     run.stop = stop_signal()?;
     let end = train(&config, &run, &device, started)?;
-    finish(&end, &run, config.keys.rules, common)
+    finish(&end, &run, config.rules(), common)
 }
 
 /// A flag that Ctrl-C and SIGTERM set.
@@ -160,7 +160,12 @@ fn describe(progress: &Progress) -> String {
     format!("{}:{:02} left, {kept}{games} games, {rate} pos/s, {losses}", left / 60, left % 60)
 }
 
-pub fn finish(end: &Progress, Run { folder, hub, .. }: &Run, rules: Rules, common: &Common) -> Result<()> {
+pub fn finish(
+    end: &Progress,
+    Run { folder, coordinator, .. }: &Run,
+    rules: Rules,
+    common: &Common,
+) -> Result<()> {
     let network = folder.join("network.safetensors");
     if common.json {
         let mut line = serde_json::to_value(end)?;
@@ -181,7 +186,8 @@ pub fn finish(end: &Progress, Run { folder, hub, .. }: &Run, rules: Rules, commo
     }
     show(format_args!("Its curves are in {}", folder.join("report.html").display()))?;
     if end.seconds_left > 0.0 {
-        let out = if hub.is_some() { String::new() } else { format!(" with --out {}", quoted(folder)) };
+        let out =
+            if coordinator.is_some() { String::new() } else { format!(" with --out {}", quoted(folder)) };
         show(format_args!("Stopped early and saved. To go on, run the command again{out}"))?;
     }
     // Cargo sets this for what it runs, and whoever used it may have no `mancala` on their path.

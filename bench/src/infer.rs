@@ -8,20 +8,21 @@ use mancala_models::{
     internal::{Work, host_part},
 };
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
-use mancala_train::cuda::Element;
+use mancala_train::internal::Element;
 use rand::{SeedableRng, rngs::SmallRng};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
     BenchError, Context, OnRow, Report,
     device::ceilings::{self, Ceilings},
+    fields::{
+        Show::{Number, Percent, Text},
+        merge,
+    },
     figure::Figure,
     plot::{Axes, Plot},
-    report::{
-        Layout,
-        Show::{Number, Percent, Text},
-        merge, number,
-    },
+    report::Layout,
 };
 
 const BATCHES: [usize; 8] = [1, 32, 128, 256, 512, 1024, 4096, 16_384];
@@ -77,28 +78,24 @@ pub fn bench_infer(
     let ceilings = device.gpu().map(|gpu| Ceilings::measure(gpu, Element::Fp16)).transpose()?;
     let (mut report, mut boards) = (Report::new(&LAYOUT, context), DistinctBoards::default());
     for &batch in if batches.is_empty() { usual } else { batches } {
-        let mut stock_rate = None;
-        if against_stock {
-            let row = report.record(on_row, || {
+        let stock = against_stock.then(|| {
+            report.record(on_row, || {
                 let mut stock = NetworkEvaluator::stock(network, device).map_err(BenchError::from_cause)?;
                 speed("stock-ort", &mut stock, batch, &mut boards)
-            })?;
-            stock_rate = row["positions_per_second"].as_f64();
-        }
+            })
+        });
+        let stock = stock.transpose()?;
         report.record(on_row, || {
             let mut ours =
                 NetworkEvaluator::new(network, device, batch, threads).map_err(BenchError::from_cause)?;
-            let mut row = speed("mancala", &mut ours, batch, &mut boards)?;
+            let found = speed("mancala", &mut ours, batch, &mut boards)?;
+            let mut row = json!(found);
             row["speedup"] =
-                json!(stock_rate.zip(row["positions_per_second"].as_f64()).map(|(stock, ours)| ours / stock));
+                json!(stock.map(|stock| found.positions_per_second / stock.positions_per_second));
             if let Some(ceilings) = &ceilings {
-                let host = number(
-                    &speed("host", &mut HostPart(network), batch, &mut boards)?,
-                    "latency_microseconds",
-                );
-                let (work, seconds) =
-                    (Work::of_inference(network, batch), number(&row, "latency_microseconds") / 1e6);
-                merge(&mut row, ceilings.judge(work, Some(host / 1e6), seconds));
+                let host = speed("host", &mut HostPart(network), batch, &mut boards)?;
+                let [host, all] = [host, found].map(|speed| speed.latency_microseconds / 1e6);
+                merge(&mut row, ceilings.judge(Work::of_inference(network, batch), Some(host), all));
             }
             if let Some(exact) = &exact {
                 merge(&mut row, shift(exact, &answers(&mut ours, &played)?));
@@ -109,12 +106,21 @@ pub fn bench_infer(
     Ok(report)
 }
 
+#[derive(Serialize)]
+pub(crate) struct Speed {
+    engine: &'static str,
+    batch: usize,
+    pub positions_per_second: f64,
+    latency_microseconds: f64,
+    spread: f64,
+}
+
 pub(crate) fn speed(
-    engine: &str,
+    engine: &'static str,
     evaluator: &mut dyn Evaluator,
     batch: usize,
     boards: &mut DistinctBoards,
-) -> Result<Value, BenchError> {
+) -> Result<Speed, BenchError> {
     let mut evaluations = vec![Evaluation::default(); batch];
     let mut seconds_a_call = |calls: usize| {
         let boards: Vec<Board> = boards.by_ref().take(calls * batch).collect();
@@ -128,14 +134,14 @@ pub(crate) fn speed(
     seconds_a_call(3)?;
     let calls = (SECONDS_A_RUN / seconds_a_call(3)?).ceil() as usize;
     seconds_a_call(calls)?;
-    let latency = Figure::measure(REPEATS, || seconds_a_call(calls))?;
-    Ok(json!({
-        "engine": engine,
-        "batch": batch,
-        "positions_per_second": batch as f64 / latency.median,
-        "latency_microseconds": latency.median * 1e6,
-        "spread": latency.spread,
-    }))
+    let Figure { median, spread } = Figure::measure(REPEATS, || seconds_a_call(calls))?;
+    Ok(Speed {
+        engine,
+        batch,
+        positions_per_second: batch as f64 / median,
+        latency_microseconds: median * 1e6,
+        spread,
+    })
 }
 
 /// Encodes boards and decodes answers, with no network between.

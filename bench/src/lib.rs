@@ -8,6 +8,7 @@ mod context;
 #[cfg(feature = "train")]
 mod device;
 mod error;
+mod fields;
 mod figure;
 #[cfg(feature = "train")]
 mod infer;
@@ -20,6 +21,7 @@ mod selfplay;
 mod solve;
 mod strength;
 #[cfg(feature = "train")]
+#[expect(missing_docs, reason = "it is public only for the command line")]
 mod train;
 
 pub use context::Context;

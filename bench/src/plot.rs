@@ -5,7 +5,7 @@ use std::ops::Range;
 use plotters::prelude::*;
 use serde_json::Value;
 
-use crate::report::{Show, cell, number};
+use crate::fields::{Show, groups, number};
 
 /// From Okabe and Ito's palette, which people with colour blindness can tell apart.
 const COLOURS: [RGBColor; 8] = [
@@ -236,19 +236,6 @@ fn short(value: f64) -> String {
         .find(|unit| value.abs() >= unit.0 && value.round() % 100.0 == 0.0)
         .unwrap_or((0.0, 1.0, ""));
     format!("{}{unit}", (value / size * 1e3).round() / 1e3 + 0.0)
-}
-
-/// The rows by the value of a field, in order of first appearance.
-pub(crate) fn groups<'a>(rows: &[&'a Value], field: &str) -> Vec<(String, Vec<&'a Value>)> {
-    let mut groups: Vec<(String, Vec<&Value>)> = Vec::new();
-    for &row in rows {
-        let name = cell(&row[field], Show::Number(0));
-        match groups.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, rows)) => rows.push(row),
-            None => groups.push((name, vec![row])),
-        }
-    }
-    groups
 }
 
 #[cfg(test)]

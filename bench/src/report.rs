@@ -3,27 +3,18 @@
 use std::{fmt, fs, io, path::Path};
 
 use comfy_table::{CellAlignment, Table, presets};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
     BenchError, Context, OnRow,
     card::{Card, Sharing},
-    plot::{Plot, groups},
+    fields::{Column, Show, cell, groups, merge},
+    plot::Plot,
 };
 
 /// The version of the files that [`Report::write`] makes.
 const VERSION: u32 = 1;
-
-/// A heading, the field under it, and how to show that.
-pub(crate) type Column = (&'static str, &'static str, Show);
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Show {
-    Text,
-    /// With this many decimals, and commas between thousands.
-    Number(usize),
-    Percent,
-}
 
 /// What a benchmark looks like on the screen and in files.
 #[derive(Debug)]
@@ -38,7 +29,8 @@ pub(crate) struct Layout {
 pub struct Report {
     layout: &'static Layout,
     context: Context,
-    pub(crate) rows: Vec<Value>,
+    rows: Vec<Value>,
+    sharing: Vec<Sharing>,
     pub(crate) conclusions: Vec<String>,
     pub(crate) failures: Vec<String>,
 }
@@ -49,24 +41,26 @@ impl Report {
             layout,
             context: context.clone(),
             rows: Vec::new(),
+            sharing: Vec::new(),
             conclusions: Vec::new(),
             failures: Vec::new(),
         }
     }
 
     /// Adds the row that `measure` returns, with the context and whether the card was shared meanwhile.
-    pub(crate) fn record(
+    pub(crate) fn record<Row: Serialize>(
         &mut self,
         on_row: OnRow,
-        measure: impl FnOnce() -> Result<Value, BenchError>,
-    ) -> Result<&Value, BenchError> {
+        measure: impl FnOnce() -> Result<Row, BenchError>,
+    ) -> Result<Row, BenchError> {
         let sharing = || self.context.card.as_ref().map(Card::sharing);
-        let before = sharing();
-        let mut row = measure()?;
-        row["gpu_sharing"] = json!(before.max(sharing()));
-        merge(&mut row, json!(self.context));
-        on_row(&row);
-        Ok(self.rows.push_mut(row))
+        let (before, row) = (sharing(), measure()?);
+        let (sharing, fields) = (before.max(sharing()), self.rows.push_mut(json!(row)));
+        fields["gpu_sharing"] = json!(sharing);
+        merge(fields, json!(self.context));
+        on_row(fields);
+        self.sharing.extend(sharing);
+        Ok(row)
     }
 
     /// One JSON object for each setting, as `--json` prints them.
@@ -129,42 +123,11 @@ impl fmt::Display for Report {
             (Sharing::Shared, "another process used"),
             (Sharing::Unknown, "NVML could not tell who else used"),
         ] {
-            let marked = self.rows.iter().filter(|row| row["gpu_sharing"] == json!(sharing)).count();
+            let marked = self.sharing.iter().filter(|&&found| found == sharing).count();
             if marked > 0 {
                 writeln!(f, "\nWarning: {warning} the GPU during {marked} of these results.")?;
             }
         }
         self.conclusions.iter().try_for_each(|conclusion| write!(f, "\n{conclusion}"))
-    }
-}
-
-/// Adds the fields of one object to another.
-pub(crate) fn merge(row: &mut Value, more: Value) {
-    if let (Value::Object(row), Value::Object(more)) = (row, more) {
-        row.extend(more);
-    }
-}
-
-/// A field as a number; NaN if it is missing.
-pub(crate) fn number(row: &Value, field: &str) -> f64 {
-    row[field].as_f64().unwrap_or(f64::NAN)
-}
-
-pub(crate) fn cell(value: &Value, show: Show) -> String {
-    match (value, value.as_f64(), show) {
-        (Value::Null, ..) => String::new(),
-        (Value::String(text), ..) => text.clone(),
-        (Value::Bool(yes), ..) => if *yes { "yes" } else { "no" }.into(),
-        (_, Some(share), Show::Percent) => format!("{:.1}%", 100.0 * share),
-        (_, Some(number), Show::Number(decimals)) => {
-            let mut text = format!("{number:.decimals$}");
-            let whole = text.find('.').unwrap_or(text.len());
-            (1 + usize::from(number < 0.0)..whole)
-                .rev()
-                .filter(|at| (whole - at) % 3 == 0)
-                .for_each(|at| text.insert(at, ','));
-            text
-        }
-        _ => value.to_string(),
     }
 }

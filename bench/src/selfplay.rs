@@ -8,7 +8,7 @@ use std::{
 use mancala_models::{Device, Network, NetworkEvaluator};
 use mancala_train::{
     Config,
-    parts::{Counts, SelfPlay, endgame_table},
+    internal::{Counts, SelfPlay, endgame_table},
 };
 use rand::{SeedableRng, rngs::SmallRng};
 use serde_json::{Value, json};
@@ -16,14 +16,11 @@ use serde_json::{Value, json};
 use crate::{
     BenchError, Context, OnRow, Report,
     card::Card,
+    fields::Show::{Number, Percent, Text},
     figure::Figure,
-    infer::{DistinctBoards, speed},
+    infer::{DistinctBoards, Speed, speed},
     plot::{Axes, Plot},
-    report::{
-        Layout,
-        Show::{Number, Percent, Text},
-        number,
-    },
+    report::Layout,
 };
 
 const REPEATS: usize = 3;
@@ -67,31 +64,28 @@ pub fn bench_selfplay(
     note: fn(&str),
 ) -> Result<Report, BenchError> {
     let mut report = Report::new(&LAYOUT, context);
-    let mut keys = config.keys.selfplay.clone();
-    let table = endgame_table(&keys, network.rules(), threads, note).map_err(BenchError::from_cause)?;
+    let mut settings = config.settings().selfplay.clone();
+    let table = endgame_table(&settings, network.rules(), threads, note).map_err(BenchError::from_cause)?;
     // A large network on a CPU would take minutes over a GPU's batch.
-    let usual =
-        [if device.is_cuda() { keys.games } else { keys.games.min(config.architecture().either(128, 8)) }];
+    let usual = [if device.is_cuda() {
+        settings.games
+    } else {
+        settings.games.min(config.architecture().either(128, 8))
+    }];
     for &batch in if batches.is_empty() { &usual } else { batches } {
-        keys.games = batch;
+        settings.games = batch;
         let bare = report.record(on_row, || {
             let mut evaluator =
                 NetworkEvaluator::new(network, device, batch, threads).map_err(BenchError::from_cause)?;
             speed("inference", &mut evaluator, batch, &mut DistinctBoards::default())
         })?;
-        let bare = number(bare, "positions_per_second");
         for threads in (0..threads.next_power_of_two().ilog2()).map(|power| 1 << power).chain([threads]) {
             report.record(on_row, || {
                 let rng = &mut SmallRng::seed_from_u64(1);
-                let selfplay = SelfPlay::start(&keys, table.clone(), network, device, threads, rng, |_| true);
-                let mut row = measure(
-                    &selfplay.map_err(BenchError::from_cause)?,
-                    batch,
-                    threads,
-                    context.card.as_ref(),
-                )?;
-                row["share_of_inference"] = json!(number(&row, "positions_per_second") / bare);
-                Ok(row)
+                let selfplay =
+                    SelfPlay::start(&settings, table.clone(), network, device, threads, rng, |_| true);
+                let selfplay = selfplay.map_err(BenchError::from_cause)?;
+                measure(&selfplay, (batch, threads), &bare, context.card.as_ref())
             })?;
         }
     }
@@ -100,8 +94,8 @@ pub fn bench_selfplay(
 
 fn measure(
     selfplay: &SelfPlay,
-    batch: usize,
-    threads: usize,
+    (batch, threads): (usize, usize),
+    bare: &Speed,
     card: Option<&Card>,
 ) -> Result<Value, BenchError> {
     let counts = || selfplay.counts().map_err(BenchError::from_cause);
@@ -136,5 +130,6 @@ fn measure(
         "spread": evaluations.spread,
         "batch_fill": total.evaluations as f64 / total.batches as f64 / batch as f64,
         "gpu_busy": (!busy.is_empty()).then(|| busy.iter().sum::<f64>() / busy.len() as f64),
+        "share_of_inference": evaluations.median / bare.positions_per_second,
     }))
 }

@@ -8,12 +8,10 @@ use serde_json::json;
 
 use crate::{
     BenchError, Context, OnRow, Report,
+    fields::Show::{Number, Percent, Text},
     figure::Figure,
     plot::{Axes, Plot},
-    report::{
-        Layout,
-        Show::{Number, Percent, Text},
-    },
+    report::Layout,
 };
 
 const SUITE: [&str; 6] = [
@@ -73,26 +71,26 @@ pub fn bench_solve(
                 let solution = solver.solve(position.board(), Goal::Best, &|| false, &mut |_| {});
                 Ok::<_, BenchError>((solution, started.elapsed().as_secs_f64()))
             };
-            let row = report.record(on_row, || {
+            report.record(on_row, || {
                 let (warm_up, _) = solve()?;
                 let runs = (0..repeats.max(1)).map(|_| solve()).collect::<Result<Vec<_>, _>>()?;
                 let seconds = Figure::of(runs.iter().map(|run| run.1));
                 let nodes = Figure::of(runs.iter().map(|run| run.0.nodes as f64)).median;
+                let margin = warm_up.best.and_then(|best| warm_up.moves[best.index()]);
                 let mut row = json!({
                     "position": position,
                     "seeds_in_pits": position.board().seeds(),
                     "ordering": ordering,
                     "best": warm_up.best,
-                    "margin": warm_up.best.and_then(|best| warm_up.moves[best.index()]).map(|bounds| position.lead() + bounds.lower),
+                    "margin": margins.push_mut(margin.map(|bounds| position.lead() + bounds.lower)),
                     "nodes": nodes as u64,
                     "milliseconds": seconds.median * 1e3,
                     "spread": seconds.spread,
                     "nodes_per_second": nodes / seconds.median,
                 });
-                crate::report::merge(&mut row, settings.clone());
+                crate::fields::merge(&mut row, settings.clone());
                 Ok(row)
             })?;
-            margins.push(row["margin"].clone());
         }
         if margins.first() != margins.last() {
             report.failures.push(format!("the ordering network changed the margin of {position}"));

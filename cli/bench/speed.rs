@@ -145,7 +145,7 @@ pub fn device(args: &DeviceArgs, common: &Common, on_row: OnRow) -> Result<Repor
 /// the config's shape. Otherwise the weights are random.
 fn set_up(args: &ConfigArgs, common: &Common, serves: bool) -> Result<(Config, Network, Device, Context)> {
     let config = args.read(common, &[])?;
-    let named = options::network(common.model_name(), Some(config.keys.rules))?;
+    let named = options::network(common.model_name(), Some(config.rules()))?;
     let (fits, name) = (named.architecture() == config.architecture(), common.model_name().display());
     let (network, source) = match common.model {
         Some(_) if !fits => {
@@ -157,8 +157,8 @@ fn set_up(args: &ConfigArgs, common: &Common, serves: bool) -> Result<(Config, N
         }
         _ if fits && (serves || common.model.is_some()) => (named, name.to_string()),
         _ => {
-            let mut rng = SmallRng::seed_from_u64(config.keys.random_seed);
-            (Network::random(config.keys.rules, config.architecture(), &mut rng), "random weights".into())
+            let mut rng = SmallRng::seed_from_u64(config.settings().random_seed);
+            (Network::random(config.rules(), config.architecture(), &mut rng), "random weights".into())
         }
     };
     let device = if serves { common.device()? } else { mancala_train::select_device(common.device, &note)? };

@@ -3,7 +3,7 @@
 use safetensors::{Dtype, tensor::TensorView};
 use serde::{Deserialize, Serialize};
 
-use crate::{config::Keys, container::Format, learner::State};
+use crate::{config::Settings, container::Format, learner::State};
 
 const FORMAT: Format = Format { name: "mancala-checkpoint", version: 1 };
 const NAMES: [&str; 4] = ["weights", "average", "momentum", "variance"];
@@ -20,8 +20,12 @@ pub struct Totals {
 
 impl Totals {
     /// How much of the run's budget is spent.
-    pub fn share_of(self, keys: &Keys) -> f64 {
-        if keys.samples > 0 { self.samples as f64 / keys.samples as f64 } else { self.seconds / keys.seconds }
+    pub fn share_of(self, settings: &Settings) -> f64 {
+        if settings.samples > 0 {
+            self.samples as f64 / settings.samples as f64
+        } else {
+            self.seconds / settings.seconds
+        }
     }
 }
 

@@ -56,16 +56,16 @@ fn damaged(whole: &[u8], rng: &mut SmallRng) -> Vec<u8> {
     bytes
 }
 
-fn check(whole: &[u8], rounds: usize, opens: impl Fn(&[u8]) -> bool) {
+fn check(whole: &[u8], actor: usize, opens: impl Fn(&[u8]) -> bool) {
     assert!(opens(whole));
     let (mut rng, mut refused) = (SmallRng::seed_from_u64(1), 0);
-    for _ in 0..rounds {
+    for _ in 0..actor {
         let bytes = damaged(whole, &mut rng);
         LARGEST.set(0);
         refused += usize::from(!opens(&bytes));
         assert!(LARGEST.get() <= 16 * bytes.len() + (1 << 16), "{} bytes for {bytes:?}", LARGEST.get());
     }
-    assert!(refused > rounds / 4, "{refused}");
+    assert!(refused > actor / 4, "{refused}");
 }
 
 fn stored(name: &str) -> Vec<u8> {

@@ -1,50 +1,51 @@
 //! Self-play training of Mancala networks, with Burn.
 //!
-//! [`train`] runs the whole loop from a [`Config`]: self-play fills a replay window, the learner trains on
+//! [`train`] runs the whole loop from a [`Config`]: self-play fills a replay buffer, the learner trains on
 //! it, and each new network goes back to self-play and into the run's folder.
 
 mod checkpoint;
-/// The two halves of a run, for the command line. Not a stable interface.
-#[doc(hidden)]
-pub mod cluster;
+#[expect(missing_docs, reason = "it is public only for the command line")]
+mod cluster;
 mod config;
 mod container;
-/// For the benchmarks of this workspace. Not a stable interface.
-#[doc(hidden)]
-pub mod cuda;
+#[expect(missing_docs, reason = "it is public only for the benchmarks of the card")]
+mod cuda;
 #[cfg(test)]
 mod damage;
 mod error;
-mod examiner;
 mod learner;
 mod log;
 mod meter;
+mod observers;
+mod options;
+mod replay;
+mod resume;
 mod run;
 mod run_folder;
 mod sample;
+mod scorer;
 mod selfplay;
 mod shards;
 mod source;
-mod sync;
 mod tensorboard;
-mod window;
 
 pub use config::{Config, ConfigError};
 pub use error::TrainError;
 pub use learner::{Losses, select_device};
 pub use meter::Progress;
-pub use run::{Event, Run, train};
-#[doc(hidden)]
-pub use shards::samples_as_npz;
+pub use options::{Event, Run};
+pub use run::train;
 
-/// The parts of the loop, for the benchmarks and tests of this workspace. Not a stable interface.
+/// For the command line, the benchmarks and the tests of this workspace. Not a stable interface.
 #[doc(hidden)]
-pub mod parts {
+pub mod internal {
     pub use crate::{
+        cluster::{Coordinator, Store, Worked, work},
         config::Optimizer,
+        cuda::*,
         learner::{Engine, Learner, Probe, State, optimizer},
         sample::Sample,
         selfplay::{Counts, SelfPlay, endgame_table},
-        window::Window,
+        shards::samples_as_npz,
     };
 }

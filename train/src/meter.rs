@@ -36,7 +36,7 @@ pub struct Progress {
 pub struct Meter<'a> {
     config: &'a Config,
     started: Instant,
-    before: Totals,
+    pub before: Totals,
     pub last: Progress,
     last_evaluations: u64,
 }
@@ -63,9 +63,9 @@ impl<'a> Meter<'a> {
         counts: Counts,
         outcome_kept: Option<f64>,
     ) -> Result<Progress, TrainError> {
-        let (keys, Totals { seconds, steps, games, samples }) = (&self.config.keys, totals);
-        let (interval, share) = ((seconds - self.last.seconds).max(1e-9), totals.share_of(keys));
-        let positions = (steps - self.last.steps) as f64 * keys.learner.samples_per_step() as f64;
+        let (settings, Totals { seconds, steps, games, samples }) = (&self.config.settings, totals);
+        let (interval, share) = ((seconds - self.last.seconds).max(1e-9), totals.share_of(settings));
+        let positions = (steps - self.last.steps) as f64 * settings.learner.samples_per_step() as f64;
         let evaluations =
             counts.evaluations - std::mem::replace(&mut self.last_evaluations, counts.evaluations);
         self.last = Progress {

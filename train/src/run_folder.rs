@@ -64,11 +64,11 @@ impl RunFolder {
     pub fn save(&self, checkpoint: &Checkpoint, new_samples: &[Sample]) -> Result<(), TrainError> {
         let network = Network::from_weights(self.config.architecture(), checkpoint.state.average.clone());
         let network = network.map_err(|_| TrainError::Diverged)?;
-        shards::add(&self.path, new_samples, self.config.keys.replay.window)?;
+        shards::add(&self.path, new_samples, self.config.settings.replay.window)?;
         let name = format!("step-{:012}.safetensors", checkpoint.totals.steps);
         write(&self.path.join("checkpoints").join(name), &checkpoint.to_bytes())?;
         write(&self.path.join("network.safetensors"), &network.to_bytes())?;
-        for old in self.checkpoints()?.iter().rev().skip(self.config.keys.checkpoints_kept) {
+        for old in self.checkpoints()?.iter().rev().skip(self.config.settings.checkpoints_kept) {
             fs::remove_file(old).map_err(TrainError::file(old))?;
         }
         Ok(())
@@ -97,13 +97,13 @@ pub fn claim(path: &Path) -> Result<(), TrainError> {
 
 /// A checkpoint is tied to these keys; any other may change between resumes.
 fn check_fit(earlier: &Config, now: &Config) -> Result<(), String> {
-    let fixed = |Config { keys, .. }: &Config| {
+    let fixed = |Config { settings, .. }: &Config| {
         [
-            ("rules", keys.rules.to_string()),
-            ("network.trunk", keys.network.trunk.to_string()),
-            ("network.blocks", keys.network.blocks.to_string()),
-            ("network.width", keys.network.width.to_string()),
-            ("learner.optimizer", format!("{:?}", keys.learner.optimizer).to_lowercase()),
+            ("rules", settings.rules.to_string()),
+            ("network.trunk", settings.network.trunk.to_string()),
+            ("network.blocks", settings.network.blocks.to_string()),
+            ("network.width", settings.network.width.to_string()),
+            ("learner.optimizer", format!("{:?}", settings.learner.optimizer).to_lowercase()),
         ]
     };
     match fixed(earlier).into_iter().zip(fixed(now)).find(|(earlier, now)| earlier != now) {

@@ -5,12 +5,40 @@ use half::f16;
 use mancala_engine::{Board, PITS, Rules};
 use rand::{Rng, RngExt};
 
+/// A board in twelve bytes, as `Board::pits` gives them. A pit holds at most 96 seeds, so each row's top bits
+/// are free to spell its store's lead, lowest bit first.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct PackedBoard([u8; 2 * PITS]);
+
+impl PackedBoard {
+    pub fn new(board: Board) -> Self {
+        let (pits, leads) = (board.pits(), board.leads());
+        Self(std::array::from_fn(|pit| pits[pit] | leads[pit / PITS] >> (pit % PITS) << 7))
+    }
+
+    pub fn pits(self) -> [u8; 2 * PITS] {
+        self.0.map(|pit| pit & 0x7f)
+    }
+
+    /// The mover's, under rules where it matters.
+    pub fn lead(self) -> i32 {
+        let bit = |pit: usize| i32::from(self.0[pit] >> 7);
+        (0..PITS).map(|pit| (bit(pit) - bit(PITS + pit)) << pit).sum()
+    }
+
+    /// An empty board if it has too many seeds.
+    pub fn under(self, rules: Rules) -> Board {
+        Board::new(self.pits()).unwrap_or_default().under(rules).with_lead(self.lead())
+    }
+}
+
 /// The kernels read this layout as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Sample {
-    /// The board, as `Board::pits` gives it. Each row's top bits spell its store's lead, lowest bit first.
-    pub pits: [u8; 2 * PITS],
+    /// The position, from the mover's side.
+    pub board: PackedBoard,
     /// The target for each move's probability.
     pub policy: [f16; PITS],
     /// The target for the mean of the margin to come.
@@ -33,24 +61,6 @@ impl Sample {
         policy.map(|share| (best / share).ln().min(Self::MOST_REGRET))
     }
 
-    /// The field `pits` for a board.
-    pub(crate) fn pack(board: Board) -> [u8; 2 * PITS] {
-        let (pits, leads) = (board.pits(), board.leads());
-        std::array::from_fn(|pit| pits[pit] | leads[pit / PITS] >> (pit % PITS) << 7)
-    }
-
-    /// The seeds in each pit, and the mover's lead.
-    pub(crate) fn unpack(&self) -> ([u8; 2 * PITS], i32) {
-        let bit = |pit: usize| i32::from(self.pits[pit] >> 7);
-        (self.pits.map(|pit| pit & 0x7f), (0..PITS).map(|pit| (bit(pit) - bit(PITS + pit)) << pit).sum())
-    }
-
-    /// Its board; an empty one if it has too many seeds.
-    pub fn board(&self, rules: Rules) -> Board {
-        let (pits, lead) = self.unpack();
-        Board::new(pits).unwrap_or_default().under(rules).with_lead(lead)
-    }
-
     /// A random board with arbitrary targets, for tests and benchmarks.
     pub fn random(rules: Rules, rng: &mut impl Rng) -> Self {
         let board = Board::random(rng.random_range(2..=72), rng).under(rules);
@@ -62,7 +72,7 @@ impl Sample {
         let total: f32 = policy.iter().sum();
         let seeds = f32::from(board.seeds());
         Self {
-            pits: Self::pack(board),
+            board: PackedBoard::new(board),
             policy: policy.map(|weight| f16::from_f32(weight / total)),
             value: rng.random_range(-seeds..seeds) / 4.0,
             outcome: rng.random_range(-seeds..seeds),
@@ -90,8 +100,11 @@ mod tests {
         let mut rng = SmallRng::seed_from_u64(1);
         for lead in -48..=48 {
             let board = Board::random(48, &mut rng).under(Rules::Oware).with_lead(lead);
-            let sample = Sample { pits: Sample::pack(board), ..Sample::zeroed() };
-            assert_eq!((sample.unpack(), sample.board(Rules::Oware)), ((board.pits(), lead), board));
+            let packed = PackedBoard::new(board);
+            assert_eq!(
+                (packed.pits(), packed.lead(), packed.under(Rules::Oware)),
+                (board.pits(), lead, board)
+            );
         }
     }
 }

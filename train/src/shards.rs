@@ -1,4 +1,4 @@
-//! A run's newest samples on disk: one shard for each checkpoint, as many as fill the replay window.
+//! A run's newest samples on disk: one shard for each checkpoint, as many as fill the replay buffer.
 
 use std::{fmt::Display, fs, io::Cursor, path::Path};
 
@@ -10,7 +10,7 @@ use safetensors::{Dtype, tensor::TensorView};
 use crate::{
     TrainError,
     container::{self, Format},
-    sample::Sample,
+    sample::{PackedBoard, Sample},
     selfplay::Counts,
 };
 
@@ -73,8 +73,8 @@ pub fn from_bytes(bytes: &[u8], rules: Rules) -> Result<(Vec<Sample>, Counts), S
     let samples: Vec<Sample> = bytemuck::pod_collect_to_vec(tensor.data());
     // The kernels index tables by these seed counts.
     let is_playable = |sample: &Sample| {
-        let board = sample.board(rules);
-        !board.is_over() && Sample::pack(board) == sample.pits
+        let board = sample.board.under(rules);
+        !board.is_over() && PackedBoard::new(board) == sample.board
     };
     let is_whole = tensor.shape() == [samples.len(), size_of::<Sample>()] && samples.iter().all(is_playable);
     let [games, evaluations] = ["games", "evaluations"]
@@ -95,7 +95,8 @@ pub fn samples_as_npz(run: &Path, rules: Rules) -> Result<(usize, Vec<u8>), Trai
     let write = || {
         let (mut npz, rows) = (NpzWriter::new(Cursor::new(Vec::new())), samples.len());
         npz.add_array("version", &arr0(NPZ_VERSION))?;
-        let (pits, leads): (Vec<_>, Vec<_>) = samples.iter().map(Sample::unpack).unzip();
+        let (pits, leads): (Vec<_>, Vec<_>) =
+            samples.iter().map(|sample| (sample.board.pits(), sample.board.lead())).unzip();
         npz.add_array("pits", &Array2::from(pits))?;
         if rules.ends_on_majority() {
             npz.add_array("lead", &Array1::from_shape_fn(rows, |row| leads[row] as i8))?;

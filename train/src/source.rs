@@ -7,22 +7,22 @@ use rand::{SeedableRng, rngs::SmallRng};
 
 use crate::{
     Config, Run, TrainError,
-    cluster::Hub,
-    selfplay::{Counts, Rounds, SelfPlay, endgame_table},
-    window::Window,
+    cluster::Coordinator,
+    replay::ReplayBuffer,
+    selfplay::{Actor, Counts, SelfPlay, endgame_table},
 };
 
 pub enum Source<'a> {
     /// Self-play on threads of its own.
     Threads(SelfPlay),
     /// Workers in other processes.
-    Workers(&'a Hub),
+    Workers(&'a Coordinator),
     /// On one CPU thread, games and steps take turns, so nothing depends on timing.
     InTurn(Box<InTurn<'a>>),
 }
 
 pub struct InTurn<'a> {
-    rounds: Rounds<'a>,
+    actor: Actor<'a>,
     evaluator: NetworkEvaluator,
     device: Device,
     games: usize,
@@ -35,25 +35,25 @@ impl<'a> Source<'a> {
         network: &Network,
         device: &Device,
         run: &'a Run,
-        window: &Arc<Window>,
+        replay: &Arc<ReplayBuffer>,
         rng: &mut SmallRng,
     ) -> Result<Self, TrainError> {
-        if let Some(hub) = &run.hub {
-            return hub.start(config, network, window.clone()).map(|()| Self::Workers(hub));
+        if let Some(coordinator) = &run.coordinator {
+            return coordinator.start(config, network, replay.clone()).map(|()| Self::Workers(coordinator));
         }
-        let (keys, threads) = (&config.keys, run.threads);
-        let table = endgame_table(&keys.selfplay, keys.rules, threads, run.note)?;
+        let (settings, threads) = (&config.settings, run.threads);
+        let table = endgame_table(&settings.selfplay, settings.rules, threads, run.note)?;
         if threads > 1 || device.is_cuda() {
-            let window = window.clone();
+            let replay = replay.clone();
             let selfplay =
-                SelfPlay::start(&keys.selfplay, table, network, device, threads, rng, move |new| {
-                    window.offer(new)
+                SelfPlay::start(&settings.selfplay, table, network, device, threads, rng, move |new| {
+                    replay.offer(new)
                 });
             return selfplay.map(Self::Threads);
         }
-        let games = keys.selfplay.games;
+        let games = settings.selfplay.games;
         Ok(Self::InTurn(Box::new(InTurn {
-            rounds: Rounds::new(&keys.selfplay, keys.rules, table, SmallRng::from_rng(rng)),
+            actor: Actor::new(&settings.selfplay, settings.rules, table, SmallRng::from_rng(rng)),
             evaluator: NetworkEvaluator::new(network, device, games, 1)?,
             device: device.clone(),
             games,
@@ -61,15 +61,15 @@ impl<'a> Source<'a> {
         })))
     }
 
-    /// Plays a round if the window needs one for a step of this size. Returns whether to try a step.
-    pub fn supply(&mut self, window: &Window, step: usize) -> Result<bool, TrainError> {
+    /// Plays a round if the replay buffer needs one for a step of this size. Returns whether to try a step.
+    pub fn fill(&mut self, replay: &ReplayBuffer, step: usize) -> Result<bool, TrainError> {
         match self {
-            Self::InTurn(own) if !window.can_draw(step) => {
-                let round = own.rounds.play(&mut own.evaluator);
+            Self::InTurn(own) if !replay.can_draw(step) => {
+                let round = own.actor.play(&mut own.evaluator);
                 let (samples, counts) = round.map_err(|error| TrainError::selfplay(&error))?;
                 own.counts += counts;
-                // A window that is short of a step always has room.
-                window.offer(samples);
+                // A buffer that is short of a step always has room.
+                replay.offer(samples);
                 Ok(false)
             }
             _ => Ok(true),
@@ -77,10 +77,10 @@ impl<'a> Source<'a> {
     }
 
     /// Has later games use this network.
-    pub fn publish(&mut self, network: &Network) -> Result<(), TrainError> {
+    pub fn use_network(&mut self, network: &Network) -> Result<(), TrainError> {
         match self {
             Self::Threads(selfplay) => selfplay.publish(network.clone()),
-            Self::Workers(hub) => hub.publish(network.clone()),
+            Self::Workers(coordinator) => coordinator.publish(network.clone()),
             Self::InTurn(own) => own.evaluator = NetworkEvaluator::new(network, &own.device, own.games, 1)?,
         }
         Ok(())
@@ -89,7 +89,7 @@ impl<'a> Source<'a> {
     pub fn counts(&self) -> Result<Counts, TrainError> {
         match self {
             Self::Threads(selfplay) => selfplay.counts(),
-            Self::Workers(hub) => hub.counts(),
+            Self::Workers(coordinator) => coordinator.counts(),
             Self::InTurn(own) => Ok(own.counts),
         }
     }

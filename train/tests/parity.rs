@@ -10,7 +10,7 @@ use mancala_models::{
 use mancala_search::{Evaluation, Evaluator};
 use mancala_train::{
     Config,
-    parts::{Engine, Learner, Probe, Sample, State},
+    internal::{Engine, Learner, Probe, Sample, State},
     select_device,
 };
 use rand::{SeedableRng, rngs::SmallRng};
@@ -31,11 +31,11 @@ impl Case {
         let config = Config::parse(&text, &more.iter().map(ToString::to_string).collect::<Vec<_>>()).unwrap();
         let (architecture, mut rng) = (config.architecture(), SmallRng::seed_from_u64(7));
         // A new head gives outputs near zero, on which any two programs would agree.
-        let mut weights = Network::random(config.keys.rules, architecture, &mut rng).weights().to_vec();
+        let mut weights = Network::random(config.rules(), architecture, &mut rng).weights().to_vec();
         weights[architecture.head().range()].iter_mut().for_each(|weight| *weight *= 8.0);
         let network = Network::from_weights(architecture, weights).unwrap();
-        let samples = (0..config.keys.learner.samples_per_step())
-            .map(|_| Sample::random(config.keys.rules, &mut rng))
+        let samples = (0..config.settings().learner.samples_per_step())
+            .map(|_| Sample::random(config.rules(), &mut rng))
             .collect();
         Self { config, network, samples }
     }
@@ -90,7 +90,7 @@ impl Case {
     /// The largest differences of prior and margin between Burn's logits and an evaluator's answers.
     fn against(&self, logits: &[f32], evaluator: &mut dyn Evaluator) -> (f32, f32) {
         let boards: Vec<Board> =
-            self.samples.iter().map(|sample| sample.board(self.config.keys.rules)).collect();
+            self.samples.iter().map(|sample| sample.board.under(self.config.rules())).collect();
         let mut answers = vec![Evaluation::default(); boards.len()];
         evaluator.evaluate(&boards, &mut answers).unwrap();
         assert_eq!(logits.len(), boards.len() * OUTPUTS);

@@ -1,11 +1,11 @@
 //! Floating-point speed with and without transfers, after Roy Longbottom's CUDA MFLOPS test.
 
-use mancala_train::cuda::{Buffer, Element};
+use mancala_train::internal::{Buffer, Element};
 use serde_json::json;
 
 use super::{
     Sheet,
-    rig::{Checked, Result, Rig},
+    harness::{Harness, Result, Timing},
 };
 use crate::BenchError;
 
@@ -31,7 +31,7 @@ const MODES: [(Mode, &str); 5] = [
     (Mode::InSharedMemory, "loop in shared memory"),
 ];
 
-pub fn run(rig: &Rig, sheet: &mut Sheet) -> std::result::Result<(), BenchError> {
+pub fn run(harness: &Harness, sheet: &mut Sheet) -> std::result::Result<(), BenchError> {
     for operations in [2, 8, 32] {
         for element in [Element::Fp32, Element::Fp64] {
             for words in [100_000, 1_000_000, 10_000_000] {
@@ -40,7 +40,7 @@ pub fn run(rig: &Rig, sheet: &mut Sheet) -> std::result::Result<(), BenchError> 
                     let setting = json!({ "case": case, "precision": element.name(), "operations_a_word": operations, "words": words, "mode": name });
                     sheet.add("arithmetic", setting, || {
                         let giga = (words * operations * mode.passes()) as f64 / 1e9;
-                        Ok(measure(rig, element, operations, words, mode)?.fields("gigaflops", giga))
+                        Ok(measure(harness, element, operations, words, mode)?.rate("gigaflops", giga))
                     })?;
                 }
             }
@@ -55,28 +55,34 @@ impl Mode {
     }
 }
 
-fn measure(rig: &Rig, element: Element, operations: usize, words: usize, mode: Mode) -> Result<Checked> {
+fn measure(
+    harness: &Harness,
+    element: Element,
+    operations: usize,
+    words: usize,
+    mode: Mode,
+) -> Result<Timing> {
     let first: Vec<f64> = (0..PERIOD).map(|at| 1.0 + at as f64 / 1024.0).collect();
     let singles: Vec<f32> = first.iter().map(|&x| x as f32).collect();
     let is_double = element == Element::Fp64;
     let period: &[u8] = if is_double { bytemuck::cast_slice(&first) } else { bytemuck::cast_slice(&singles) };
     let (mut card, mut pinned) =
-        (Buffer::new(&rig.stream, words, element.bytes())?, rig.pinned(words * element.bytes())?);
+        (Buffer::new(&harness.stream, words, element.bytes())?, harness.pinned(words * element.bytes())?);
     let host = pinned.as_mut_slice()?;
     host.chunks_mut(period.len()).for_each(|part| part.copy_from_slice(&period[..part.len()]));
-    rig.stream.memcpy_htod(host, &mut card.bytes)?;
+    harness.stream.memcpy_htod(host, &mut card.bytes)?;
 
     let place = if mode == Mode::InSharedMemory { "shared" } else { "registers" };
     let kernel = format!("{place}_{}_{operations}", element.name());
     let call = |card: &mut Buffer, host: &mut [u8], copies_out: bool| {
         if mode == Mode::InAndOut {
-            rig.stream.memcpy_htod(host, &mut card.bytes)?;
+            harness.stream.memcpy_htod(host, &mut card.bytes)?;
         }
         // SAFETY: the buffer holds this many words of the kernel's type.
-        unsafe { rig.launch(&kernel, words, &[card.address, words as u64, mode.passes() as u64]) }?;
+        unsafe { harness.launch(&kernel, words, &[card.address, words as u64, mode.passes() as u64]) }?;
         if copies_out {
-            rig.stream.memcpy_dtoh(&card.bytes, host)?;
-            rig.stream.synchronize()?;
+            harness.stream.memcpy_dtoh(&card.bytes, host)?;
+            harness.stream.synchronize()?;
         }
         Ok(())
     };
@@ -88,8 +94,8 @@ fn measure(rig: &Rig, element: Element, operations: usize, words: usize, mode: M
     } else {
         agrees(bytemuck::cast_slice::<u8, f32>(host), &expected, 2e-4)
     };
-    let seconds = rig.time(|| call(&mut card, host, matches!(mode, Mode::InAndOut | Mode::Out)))?;
-    Ok(Checked { seconds, correct })
+    let seconds = harness.time(|| call(&mut card, host, matches!(mode, Mode::InAndOut | Mode::Out)))?;
+    Ok(Timing { seconds, correct })
 }
 
 fn agrees<T: Copy + Into<f64>>(words: &[T], period: &[f64], tolerance: f64) -> bool {

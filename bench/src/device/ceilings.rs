@@ -1,16 +1,16 @@
 //! The card's limits, and how near a piece of work comes to them.
 
 use mancala_models::internal::{Gpu, Work};
-use mancala_train::{TrainError, cuda::Element};
+use mancala_train::{TrainError, internal::Element};
 use serde_json::{Value, json};
 
 use super::{
+    harness::{Harness, Result, Timing},
     launches,
     memory::{self, Direction},
     products,
-    rig::{Checked, Result, Rig},
 };
-use crate::report::{
+use crate::fields::{
     Column,
     Show::{Number, Percent, Text},
     merge,
@@ -25,7 +25,7 @@ pub const OF_LIMIT: Column = ("of that\nceiling", "share_of_ceiling", Percent);
 /// In operations or bytes a second, and in seconds.
 #[derive(Clone, Copy, Debug)]
 pub struct Ceilings {
-    arithmetic: f64,
+    pub arithmetic: f64,
     memory: f64,
     upload: f64,
     download: f64,
@@ -37,26 +37,27 @@ impl Ceilings {
     /// The largest tests of `bench device`, in about a second.
     pub fn measure(gpu: &Gpu, element: Element) -> Result<Self> {
         const KERNELS: usize = 256;
-        let rig = Rig::new(gpu)?;
-        let seconds = |checked: Checked| {
+        let harness = Harness::new(gpu)?;
+        let seconds = |timing: Timing| {
             let wrong =
                 || TrainError::Failed("the card gave a wrong result; run `mancala bench device`".into());
-            checked.correct.then_some(checked.seconds.median).ok_or_else(wrong)
+            timing.correct.then_some(timing.seconds.median).ok_or_else(wrong)
         };
-        let large = memory::large(rig.room()?);
+        let large = memory::large(harness.room()?);
         let copy = |direction: Direction, bytes: usize| {
-            seconds(memory::copy(&rig, direction, bytes)?).map(|seconds| direction.traffic(bytes) / seconds)
+            seconds(memory::copy(&harness, direction, bytes)?)
+                .map(|seconds| direction.traffic(bytes) / seconds)
         };
         let product = products::square(if large >= 1 << 29 { 8192 } else { 2048 }, element);
         let ceilings = Self {
-            arithmetic: product.operations() as f64 / seconds(products::measure(&rig, product, false)?)?,
+            arithmetic: product.operations() as f64 / seconds(products::measure(&harness, product, false)?)?,
             memory: copy(Direction::Within, large)?,
             upload: copy(Direction::Upload, large.min(1 << 24))?,
             download: copy(Direction::Download, large.min(1 << 24))?,
-            launch: seconds(launches::measure(&rig, KERNELS, true)?)? / KERNELS as f64,
+            launch: seconds(launches::measure(&harness, KERNELS, true)?)? / KERNELS as f64,
         };
         // Waiting hands the freed memory back to the driver.
-        rig.stream.synchronize()?;
+        harness.stream.synchronize()?;
         Ok(ceilings)
     }
 

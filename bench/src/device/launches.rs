@@ -1,22 +1,20 @@
 //! What it costs to start kernels that do next to nothing.
 
-use mancala_train::cuda::capture;
+use mancala_train::internal::capture;
 use serde_json::json;
 
 use super::{
     Sheet,
-    rig::{Checked, Result, Rig},
+    harness::{Harness, Result, Timing},
 };
 use crate::BenchError;
 
-pub fn run(rig: &Rig, sheet: &mut Sheet) -> std::result::Result<(), BenchError> {
+pub fn run(harness: &Harness, sheet: &mut Sheet) -> std::result::Result<(), BenchError> {
     for (in_graph, mode) in [(false, "one by one"), (true, "in a graph")] {
         for kernels in [1, 4, 16, 64, 256] {
             sheet.add("launches", json!({ "mode": mode, "kernels": kernels }), || {
-                let checked = measure(rig, kernels, in_graph)?;
-                let mut fields = checked.fields("kernels_per_second", kernels as f64);
-                fields["microseconds_a_kernel"] = json!(1e6 * checked.seconds.median / kernels as f64);
-                Ok(fields)
+                let rate = measure(harness, kernels, in_graph)?.rate("kernels_per_second", kernels as f64);
+                Ok(rate.with("microseconds_a_kernel", |rate| 1e6 / rate))
             })?;
         }
     }
@@ -24,13 +22,14 @@ pub fn run(rig: &Rig, sheet: &mut Sheet) -> std::result::Result<(), BenchError> 
 }
 
 /// Starting so many kernels, and waiting for the last.
-pub fn measure(rig: &Rig, kernels: usize, in_graph: bool) -> Result<Checked> {
+pub fn measure(harness: &Harness, kernels: usize, in_graph: bool) -> Result<Timing> {
     // SAFETY: the kernel adds to one word.
-    let launch = || (0..kernels).try_for_each(|_| unsafe { rig.launch("tick", 1, &[rig.total.address]) });
-    let graph = in_graph.then(|| capture(&rig.stream, launch)).transpose()?;
+    let launch =
+        || (0..kernels).try_for_each(|_| unsafe { harness.launch("tick", 1, &[harness.total.address]) });
+    let graph = in_graph.then(|| capture(&harness.stream, launch)).transpose()?;
     let work = || {
         graph.as_ref().map_or_else(launch, |graph| Ok(graph.launch()?))?;
-        Ok(rig.stream.synchronize()?)
+        Ok(harness.stream.synchronize()?)
     };
-    Ok(Checked { correct: rig.added_by(work)? as usize == kernels, seconds: rig.time(work)? })
+    Ok(Timing { correct: harness.added_by(work)? as usize == kernels, seconds: harness.time(work)? })
 }

@@ -2,11 +2,9 @@
 
 use super::ceilings::OF_ARITHMETIC;
 use crate::{
+    fields::Show::{Number, Percent, Text},
     plot::{Axes, Plot},
-    report::{
-        Layout,
-        Show::{Number, Percent, Text},
-    },
+    report::Layout,
 };
 
 const BANDWIDTH: Plot = Plot {

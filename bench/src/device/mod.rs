@@ -3,27 +3,23 @@
 mod arithmetic;
 pub mod ceilings;
 mod data;
+mod harness;
 mod launches;
 mod layout;
 mod memory;
 mod products;
-mod rig;
 mod torch;
 
 use ceilings::Ceilings;
+use harness::{Harness, Rate};
 use mancala_models::Device;
 use mancala_train::{
     Config, TrainError,
-    cuda::{Element, check_headers},
+    internal::{Element, check_headers},
 };
-use memory::Direction;
-use rig::Rig;
 use serde_json::{Value, json};
 
-use crate::{
-    BenchError, Context, OnRow, Report,
-    report::{merge, number},
-};
+use crate::{BenchError, Context, OnRow, Report, fields::merge};
 
 /// Runs every test, with the products of these configs' `towers`, and `PyTorch` beside them if asked.
 pub fn bench_device(
@@ -34,30 +30,27 @@ pub fn bench_device(
     on_row: OnRow,
 ) -> Result<Report, BenchError> {
     let gpu = device.gpu().ok_or_else(|| BenchError::from_cause("this benchmark needs a GPU"))?;
-    let (rig, mut sheet) = (Rig::new(gpu)?, Sheet { report: Report::new(&layout::LAYOUT, context), on_row });
-    arithmetic::run(&rig, &mut sheet)?;
-    memory::run(&rig, &mut sheet)?;
-    launches::run(&rig, &mut sheet)?;
-    products::cublas(&rig, &mut sheet)?;
-
+    let (harness, mut sheet) =
+        (Harness::new(gpu)?, Sheet { report: Report::new(&layout::LAYOUT, context), on_row });
+    arithmetic::run(&harness, &mut sheet)?;
+    let [copy, sum] = memory::run(&harness, &mut sheet)?;
+    launches::run(&harness, &mut sheet)?;
     let element = if gpu.has_bf16() { Element::Bf16 } else { Element::Fp16 };
-    let copy = sheet.last_with("mode", Direction::Within.name());
-    let (sum, product) =
-        (sheet.last_with("mode", "power of two"), sheet.last_with("precision", &element.name()));
-    if against_torch {
-        rig.stream.synchronize().map_err(TrainError::from)?;
-        torch::run(&mut sheet, [&copy, &product], element)?;
+    let product = products::cublas(&harness, &mut sheet, element)?;
+    if let (true, Some(copy), Some(product)) = (against_torch, copy, product) {
+        harness.stream.synchronize().map_err(TrainError::from)?;
+        torch::run(&mut sheet, [copy, product], element)?;
     }
-    let roof = Ceilings::measure(gpu, Element::for_training(gpu))?.roof();
-    towers.iter().try_for_each(|config| products::tower(&rig, &mut sheet, config, device, &roof))?;
+    let ceilings = Ceilings::measure(gpu, Element::for_training(gpu))?;
+    towers.iter().try_for_each(|config| products::tower(&harness, &mut sheet, config, device, &ceilings))?;
     match check_headers() {
-        Ok(()) => products::burn(&rig, &mut sheet)?,
+        Ok(()) => products::burn(&harness, &mut sheet)?,
         Err(error) => sheet.report.conclusions.push(format!("Burn is left out: {error}.")),
     }
 
-    let [copy, sum] = [copy, sum].map(|row| number(&row, "gigabytes_per_second"));
+    let [copy, sum, product] = [copy, sum, product].map(|largest| largest.map_or(f64::NAN, |(_, rate)| rate));
     sheet.report.conclusions.extend([
-        format!("The large {} product: {:.0} TFLOP/s.", element.name(), number(&product, "teraflops")),
+        format!("The large {} product: {product:.0} TFLOP/s.", element.name()),
         format!(
             "The large copy: {copy:.0} GB/s, read and written. The large sum reaches {:.0}% of that.",
             100.0 * sum / copy
@@ -73,34 +66,31 @@ struct Sheet<'a> {
 }
 
 impl Sheet<'_> {
-    /// Records a setting with what `measure` finds. One that cannot run is a row that says why.
+    /// Records a setting with what `measure` finds, and returns its rate. One that cannot run, or whose result is
+    /// wrong, is a row that says why.
     fn add(
         &mut self,
         test: &str,
         setting: Value,
-        measure: impl FnOnce() -> Result<Value, TrainError>,
-    ) -> Result<Value, BenchError> {
-        let mut row = json!({ "test": test });
+        measure: impl FnOnce() -> Result<Rate, TrainError>,
+    ) -> Result<Option<f64>, BenchError> {
+        let (mut row, mut rate, mut failure) = (json!({ "test": test }), None, None);
         merge(&mut row, setting);
         let name = row.to_string();
-        let row = self.report.record(self.on_row, || {
-            let fields = measure().unwrap_or_else(|error| match error {
-                TrainError::OutOfMemory => json!({ "note": "does not fit in the GPU's memory" }),
-                _ => json!({ "correct": false, "note": error.to_string() }),
-            });
+        self.report.record(self.on_row, || {
+            let fields = match measure() {
+                Ok(Rate { a_second, correct, fields }) => {
+                    (rate, failure) =
+                        (correct.then_some(a_second), (!correct).then(|| "its result is wrong".to_owned()));
+                    fields
+                }
+                Err(TrainError::OutOfMemory) => json!({ "note": "does not fit in the GPU's memory" }),
+                Err(error) => json!({ "correct": false, "note": failure.insert(error.to_string()) }),
+            };
             merge(&mut row, fields);
             Ok(row)
-        });
-        let row = row?.clone();
-        if row["correct"] == false {
-            let cause = row["note"].as_str().unwrap_or("its result is wrong");
-            self.report.failures.push(format!("{name}: {cause}"));
-        }
-        Ok(row)
-    }
-
-    fn last_with(&self, field: &str, value: &str) -> Value {
-        let is_measured = |row: &&Value| row[field] == value && row["correct"] == true;
-        self.report.rows.iter().rfind(is_measured).cloned().unwrap_or_default()
+        })?;
+        self.report.failures.extend(failure.map(|cause| format!("{name}: {cause}")));
+        Ok(rate)
     }
 }

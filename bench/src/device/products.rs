@@ -4,22 +4,18 @@ use half::{bf16, f16};
 use mancala_models::{Device, Network};
 use mancala_train::{
     Config,
-    cuda::{Blas, Buffer, BurnProduct, Element, Matrix, Product, capture},
-    parts::{Engine, Learner, State},
+    internal::{Blas, Buffer, BurnProduct, Element, Engine, Learner, Matrix, Product, State, capture},
 };
 use rand::{SeedableRng, rngs::SmallRng};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     Sheet,
+    ceilings::Ceilings,
     data::{noise, scramble},
-    rig::{self, Checked, Result, Rig},
+    harness::{self, Harness, Largest, Result, Timing},
 };
-use crate::{
-    BenchError,
-    figure::Figure,
-    report::{merge, number},
-};
+use crate::{BenchError, fields::merge, figure::Figure};
 
 const SIZES: [usize; 11] = [2, 7, 32, 127, 256, 1023, 1024, 2048, 4096, 8191, 8192];
 /// A sweep ends before a product that would take longer, as large ones in fp64 do on a gaming card.
@@ -37,66 +33,75 @@ pub fn square(size: usize, element: Element) -> Product {
     Product::new(matrix, matrix, matrix, 1)
 }
 
-pub fn cublas(rig: &Rig, sheet: &mut Sheet) -> std::result::Result<(), BenchError> {
+/// Returns the largest product of the `wanted` element.
+pub fn cublas(
+    harness: &Harness,
+    sheet: &mut Sheet,
+    wanted: Element,
+) -> std::result::Result<Largest, BenchError> {
     let all = [Element::Fp64, Element::Fp32, Element::Tf32, Element::Fp16, Element::Bf16];
-    let has = |element: &Element| rig.gpu.has_bf16() || !matches!(element, Element::Tf32 | Element::Bf16);
-    all.into_iter()
-        .filter(has)
-        .try_for_each(|element| sweep(rig, sheet, "cuBLAS", element, |product| measure(rig, product, false)))
+    let has = |element: &Element| harness.gpu.has_bf16() || !matches!(element, Element::Tf32 | Element::Bf16);
+    all.into_iter().filter(has).try_fold(None, |largest, element| {
+        let found = sweep(harness, sheet, "cuBLAS", element, |product| measure(harness, product, false))?;
+        Ok(if element == wanted { found } else { largest })
+    })
 }
 
 /// Burn keeps the memory that it takes, so this comes last.
-pub fn burn(rig: &Rig, sheet: &mut Sheet) -> std::result::Result<(), BenchError> {
-    let has = |element: &Element| rig.gpu.has_bf16() || *element == Element::Fp32;
+pub fn burn(harness: &Harness, sheet: &mut Sheet) -> std::result::Result<(), BenchError> {
+    let has = |element: &Element| harness.gpu.has_bf16() || *element == Element::Fp32;
     [Element::Fp32, Element::Bf16].into_iter().filter(has).try_for_each(|element| {
-        sweep(rig, sheet, "Burn", element, |product| {
+        sweep(harness, sheet, "Burn", element, |product| {
             let size = product.sizes()[0];
             let factors = [0, RIGHT].map(|first| (first..first + size * size).map(noise).collect());
             let mut burn = BurnProduct::new(factors, size, element);
-            let (seconds, result) = (rig::time(|times| burn.multiply(times))?, burn.result()?);
+            let (seconds, result) = (harness::time(|times| burn.multiply(times))?, burn.result()?);
             // Burn multiplies fp32 as tf32 where the card can.
             let rounding = if element == Element::Fp32 { Element::Tf32 } else { element };
-            Ok(Checked {
+            Ok(Timing {
                 seconds,
                 correct: error(&product, |at| Ok(result[at].into()))? < tolerance(rounding),
             })
         })
+        .map(drop)
     })
 }
 
 fn sweep(
-    rig: &Rig,
+    harness: &Harness,
     sheet: &mut Sheet,
     engine: &str,
     element: Element,
-    measure: impl Fn(Product) -> Result<Checked>,
-) -> std::result::Result<(), BenchError> {
-    let (room, mut teraflops) = (rig.room()?, f64::INFINITY);
+    measure: impl Fn(Product) -> Result<Timing>,
+) -> std::result::Result<Largest, BenchError> {
+    let (room, mut largest) = (harness.room()?, None);
     for size in SIZES {
         let (product, precision) = (square(size, element), element.name());
         let tera = product.operations() as f64 / 1e12;
         // Burn holds copies while it converts.
-        if 3 * product.bytes() > room || (size > 1024 && tera / teraflops > MOST_SECONDS) {
+        if 3 * product.bytes() > room
+            || (size > 1024 && largest.is_some_and(|(_, rate)| tera / rate > MOST_SECONDS))
+        {
             break;
         }
         let setting = json!({ "case": format!("{engine} {precision}"), "engine": engine, "precision": precision, "n": size });
-        let row =
-            sheet.add("square products", setting, || Ok(measure(product)?.fields("teraflops", tera)))?;
-        let Some(measured) = row["teraflops"].as_f64() else { break };
-        teraflops = measured;
+        match sheet.add("square products", setting, || Ok(measure(product)?.rate("teraflops", tera)))? {
+            Some(rate) => largest = Some((size, rate)),
+            None => break,
+        }
     }
-    Ok(())
+    Ok(largest)
 }
 
 /// The main products of a config's training step, with their own strides.
 pub fn tower(
-    rig: &Rig,
+    harness: &Harness,
     sheet: &mut Sheet,
     config: &Config,
     device: &Device,
-    roof: &Value,
+    ceilings: &Ceilings,
 ) -> std::result::Result<(), BenchError> {
-    let network = Network::random(config.keys.rules, config.architecture(), &mut SmallRng::seed_from_u64(1));
+    let network = Network::random(config.rules(), config.architecture(), &mut SmallRng::seed_from_u64(1));
     let trunk = config.architecture().trunk();
     let work = Learner::new(config, (State::new(&network), 0), device, 1, Engine::FASTEST)
         .map(|learner| learner.work());
@@ -115,13 +120,11 @@ pub fn tower(
         if share >= LEAST_SHARE && !products[..at].iter().any(|other| is_alike(&other)) {
             let product = Product::new(product.left, product.right, product.result, product.batch);
             let mut setting = json!({ "case": name(&product), "share_of_step": share, "operations_a_byte": product.operations() as f64 / product.bytes() as f64 });
-            merge(&mut setting, roof.clone());
+            merge(&mut setting, ceilings.roof());
             sheet.add("tower products", setting, || {
-                let mut fields =
-                    measure(rig, product, true)?.fields("teraflops", product.operations() as f64 / 1e12);
-                fields["share_of_arithmetic"] =
-                    json!(number(&fields, "teraflops") / number(roof, "ceiling_teraflops"));
-                Ok(fields)
+                let rate =
+                    measure(harness, product, true)?.rate("teraflops", product.operations() as f64 / 1e12);
+                Ok(rate.with("share_of_arithmetic", |rate| 1e12 * rate / ceilings.arithmetic))
             })?;
         }
     }
@@ -129,15 +132,15 @@ pub fn tower(
 }
 
 /// Runs a product of this shape on noise: as cuBLAS first suggests, or tuned and in a graph `as_in_training`.
-pub fn measure(rig: &Rig, mut product: Product, as_in_training: bool) -> Result<Checked> {
+pub fn measure(harness: &Harness, mut product: Product, as_in_training: bool) -> Result<Timing> {
     let batch = product.batch;
     let place = |matrix: &mut Matrix, first: usize| -> Result<Buffer> {
         let (count, element) = (matrix.extent(batch), matrix.element);
-        let buffer = Buffer::new(&rig.stream, count, element.bytes())?;
+        let buffer = Buffer::new(&harness.stream, count, element.bytes())?;
         matrix.address = buffer.address;
         let arguments = [buffer.address, count as u64, first as u64];
         // SAFETY: the buffer holds this many elements of the kernel's type.
-        unsafe { rig.launch(&format!("fill_{}", element.name()), rig.threads, &arguments) }?;
+        unsafe { harness.launch(&format!("fill_{}", element.name()), harness.threads, &arguments) }?;
         Ok(buffer)
     };
     // The result starts as noise too, so an entry that is not written fails the check.
@@ -146,24 +149,24 @@ pub fn measure(rig: &Rig, mut product: Product, as_in_training: bool) -> Result<
         place(&mut product.right, RIGHT)?,
         place(&mut product.result, 2 * RIGHT)?,
     ];
-    let mut blas = Blas::new(&rig.stream)?;
+    let mut blas = Blas::new(&harness.stream)?;
     // SAFETY: each matrix lies in its buffer, and the buffers outlive the work.
     unsafe { blas.plan(&product, if as_in_training { Blas::CANDIDATES } else { 1 }) }?;
     // SAFETY: as above.
     let multiply = || unsafe { blas.multiply(&product) };
     let seconds = if as_in_training {
-        let graph = capture(&rig.stream, || (0..IN_A_GRAPH).try_for_each(|_| multiply()))?;
-        let all = rig.time(|| Ok(graph.launch()?))?;
+        let graph = capture(&harness.stream, || (0..IN_A_GRAPH).try_for_each(|_| multiply()))?;
+        let all = harness.time(|| Ok(graph.launch()?))?;
         Figure { median: all.median / IN_A_GRAPH as f64, ..all }
     } else {
-        rig.time(multiply)?
+        harness.time(multiply)?
     };
     let element = product.result.element;
     let entry = |at: usize| {
-        let bytes = rig
+        let bytes = harness
             .stream
             .clone_dtoh(&buffers[2].bytes.slice(at * element.bytes()..(at + 1) * element.bytes()))?;
-        rig.stream.synchronize()?;
+        harness.stream.synchronize()?;
         Ok(match element {
             Element::Fp64 => bytemuck::pod_read_unaligned(&bytes),
             Element::Fp32 | Element::Tf32 => bytemuck::pod_read_unaligned::<f32>(&bytes).into(),
@@ -171,7 +174,7 @@ pub fn measure(rig: &Rig, mut product: Product, as_in_training: bool) -> Result<
             Element::Bf16 => bytemuck::pod_read_unaligned::<bf16>(&bytes).into(),
         })
     };
-    Ok(Checked { seconds, correct: error(&product, entry)? < tolerance(product.left.element) })
+    Ok(Timing { seconds, correct: error(&product, entry)? < tolerance(product.left.element) })
 }
 
 /// The distance of some entries from the host's in fp64, as a share of the length of those.

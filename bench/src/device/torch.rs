@@ -2,20 +2,20 @@
 
 use std::process::Command;
 
-use mancala_train::{TrainError, cuda::Element};
-use serde_json::{Value, json};
+use mancala_train::{TrainError, internal::Element};
+use serde_json::json;
 
 use super::{
     Sheet,
+    harness::{REPEATS, SECONDS_A_RUN, Timing},
     memory::Direction,
     products,
-    rig::{Checked, REPEATS, SECONDS_A_RUN},
 };
-use crate::{BenchError, figure::Figure, report::number};
+use crate::{BenchError, figure::Figure};
 
-/// `ours` are the rows of the copy and of the product.
-pub fn run(sheet: &mut Sheet, ours: [&Value; 2], element: Element) -> Result<(), BenchError> {
-    let (bytes, size) = (number(ours[0], "copied_bytes") as usize, number(ours[1], "n") as usize);
+/// `ours` are the size and the rate of our copy and of our product.
+pub fn run(sheet: &mut Sheet, ours: [(usize, f64); 2], element: Element) -> Result<(), BenchError> {
+    let [(bytes, _), (size, _)] = ours;
     let settings = json!({ "bytes": bytes, "n": size, "bf16": element == Element::Bf16, "repeats": REPEATS, "seconds_a_run": SECONDS_A_RUN });
     // With `-P`, no file in the user's folder is taken for a module.
     let python = Command::new("python3")
@@ -40,9 +40,8 @@ pub fn run(sheet: &mut Sheet, ours: [&Value; 2], element: Element) -> Result<(),
     for (at, (case, rate, amount)) in cases.into_iter().enumerate() {
         sheet.add("PyTorch", json!({ "case": case, "engine": "torch" }), || {
             let (runs, correct) = answers.clone().map_err(TrainError::Failed)?[at].clone();
-            let mut fields = Checked { seconds: Figure::of(runs), correct }.fields(rate, amount);
-            fields["ours_is_faster_by"] = json!(number(ours[at], rate) / number(&fields, rate));
-            Ok(fields)
+            let rate = Timing { seconds: Figure::of(runs), correct }.rate(rate, amount);
+            Ok(rate.with("ours_is_faster_by", |theirs| ours[at].1 / theirs))
         })?;
     }
     Ok(())

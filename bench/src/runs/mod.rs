@@ -7,7 +7,7 @@ use std::{fs, io, path::Path};
 pub use page::page;
 use serde_json::Value;
 
-use crate::{BenchError, report::number};
+use crate::{BenchError, fields::number};
 
 const VERSION: u64 = 1;
 

@@ -8,12 +8,12 @@ use serde_json::Value;
 use super::{RunRecord, differences};
 use crate::{
     BenchError,
-    plot::{Axes, Plot},
-    report::{
+    fields::{
         Column, Show,
         Show::{Number, Percent, Text},
         cell,
     },
+    plot::{Axes, Plot},
 };
 
 const STYLE: &str = "body{font:15px/1.5 system-ui,sans-serif;max-width:60rem;margin:2rem auto;padding:0 1rem;\

@@ -1,11 +1,9 @@
 //! The sweep's table and plots.
 
 use crate::{
+    fields::Show::{self, Number, Percent, Text},
     plot::{Axes, Plot},
-    report::{
-        Layout,
-        Show::{self, Number, Percent, Text},
-    },
+    report::Layout,
 };
 
 const BEST: &str = "moves with the best margin";

@@ -9,14 +9,10 @@ use std::time::{Duration, Instant};
 use mancala_engine::{Board, Position, Rules};
 use mancala_models::{Quality, Solved};
 use mancala_search::{Batching, Budget, Evaluation, Evaluator, SearchError, Settings};
-use measure::Reference;
-use quality::quality;
-use serde_json::{Value, json};
+use measure::{Reference, Row};
+use quality::{AtEqualTime, quality};
 
-use crate::{
-    BenchError, Context, OnRow, Report,
-    report::{merge, number},
-};
+use crate::{BenchError, Context, OnRow, Report};
 
 const WIDTHS: [usize; 7] = [1, 8, 32, 128, 256, 512, 1024];
 const BUDGETS: [u32; 5] = [100, 800, 10_000, 100_000, 1_000_000];
@@ -82,7 +78,7 @@ pub fn sweep_search(
     }
     let solved_suite = (sweep.positions.is_empty() && sweep.rules.is_solvable()).then(|| suite(sweep.rules));
     let mut at_equal_time: Vec<Option<Quality>> = vec![None; all_settings.len()];
-    let (started, mut seconds_a_simulation) = (Instant::now(), 0.0);
+    let (started, mut seconds_a_simulation, mut rows) = (Instant::now(), 0.0, Vec::new());
     for &budget in if sweep.budgets.is_empty() { &BUDGETS } else { sweep.budgets.as_slice() } {
         let before = started.elapsed().as_secs_f64();
         if sweep.budgets.is_empty() && before + seconds_a_simulation * f64::from(budget) > DEFAULT_SECONDS {
@@ -103,20 +99,21 @@ pub fn sweep_search(
                 }
                 let counted = quality(&sweep.solved, evaluator, settings, Budget::Simulations(budget))?;
                 let own = solved_suite.as_ref().map(|suite| Solved::quality(&suite[..moves.len()], &moves));
-                merge(&mut row, json!(counted.or(own)));
-                merge(&mut row, timed.map_or(Value::Null, |timed| equal_time_fields(timed, sweep)));
+                (row.quality, row.at_equal_time) =
+                    (counted.or(own), timed.map(|timed| AtEqualTime::new(timed, sweep)));
                 Ok(row)
             })?;
             let Settings { batching, width, .. } = settings;
-            if batching.promises_same_tree(*width) && row["same_as_sequential"] == false {
+            if batching.promises_same_tree(*width) && !row.same_as_sequential {
                 report.failures.push(format!(
                     "{batching} at width {width} did not build the sequential tree in {budget} simulations"
                 ));
             }
+            rows.push(row);
         }
         seconds_a_simulation = (started.elapsed().as_secs_f64() - before) / f64::from(budget);
     }
-    report.conclusions.extend(recommend(&report.rows));
+    report.conclusions.extend(recommend(&rows));
     Ok(report)
 }
 
@@ -173,38 +170,15 @@ fn seconds_a_batch(evaluator: &mut dyn Evaluator, board: Board, size: usize) -> 
     Ok(fastest)
 }
 
-fn equal_time_fields(timed: Quality, sweep: &SearchSweep) -> Value {
-    json!({
-        "solved_positions": sweep.solved.len(),
-        "equal_time_ms": sweep.equal_time.as_secs_f64() * 1e3,
-        "outcome_kept_equal_time": timed.outcome_kept,
-        "seeds_lost_equal_time": timed.seeds_lost,
-        "best_margin_equal_time": timed.best_margin,
-    })
-}
-
-fn recommend(rows: &[Value]) -> Option<String> {
-    let flags = |row: &Value| {
-        format!("--batching {} --width {}", row["batching"].as_str().unwrap_or_default(), row["width"])
-    };
-    let scored = rows.iter().filter(|row| !row["equal_time_ms"].is_null());
-    let score =
-        |row: &Value| number(row, "best_margin_equal_time") - 1e-7 * number(row, "seeds_lost_equal_time");
-    if let Some(best) = scored.max_by(|a, b| score(a).total_cmp(&score(b))) {
-        let time = number(best, "equal_time_ms");
-        return Some(format!(
-            "Recommended: {}, which finds the best margin most often at {time} ms a move.",
-            flags(best)
-        ));
+fn recommend(rows: &[Row]) -> Option<String> {
+    let flags = |row: &Row| format!("Recommended: --batching {} --width {}", row.batching, row.width);
+    let timed = rows.iter().filter_map(|row| Some((row, row.at_equal_time?)));
+    if let Some((best, timed)) = timed.max_by(|a, b| a.1.merit().total_cmp(&b.1.merit())) {
+        let time = timed.equal_time_ms;
+        return Some(format!("{}, which finds the best margin most often at {time} ms a move.", flags(best)));
     }
-    let rank = |row: &&Value| {
-        (row["budget"].as_u64(), row["same_as_sequential"] == true, number(row, "nodes_per_second") as u64)
-    };
-    let best = rows.iter().max_by_key(rank)?;
-    let kind = if best["same_as_sequential"] == true { " that builds the sequential tree" } else { "" };
-    Some(format!(
-        "Recommended: {}, the fastest setting{kind} at {} simulations.",
-        flags(best),
-        best["budget"]
-    ))
+    let best =
+        rows.iter().max_by_key(|row| (row.budget, row.same_as_sequential, row.nodes_per_second as u64))?;
+    let kind = if best.same_as_sequential { " that builds the sequential tree" } else { "" };
+    Some(format!("{}, the fastest setting{kind} at {} simulations.", flags(best), best.budget))
 }

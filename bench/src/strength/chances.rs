@@ -5,11 +5,9 @@ use serde_json::json;
 
 use crate::{
     BenchError, Context, OnRow, Report,
+    fields::Show::{Number, Percent, Text},
     plot::{Axes, Plot},
-    report::{
-        Layout,
-        Show::{Number, Percent, Text},
-    },
+    report::Layout,
 };
 
 const BINS: usize = 10;

@@ -5,12 +5,12 @@ use serde_json::json;
 
 use crate::{
     BenchError, Context, OnRow, Report,
-    plot::{Axes, Plot},
-    report::{
-        Layout,
+    fields::{
         Show::{Number, Text},
         merge,
     },
+    plot::{Axes, Plot},
+    report::Layout,
 };
 
 const BY_RUNG: Plot = Plot {

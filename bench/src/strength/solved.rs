@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 
 use crate::{
     BenchError, Context, OnRow, Report,
-    plot::{Axes, Plot},
-    report::{
-        Layout,
+    fields::{
         Show::{Number, Percent, Text},
         merge,
     },
+    plot::{Axes, Plot},
+    report::Layout,
 };
 
 /// A field, and the seeds in the pits that it covers.

@@ -5,7 +5,7 @@ use std::time::Instant;
 use mancala_models::{Device, Network, internal::Work};
 use mancala_train::{
     Config, TrainError,
-    parts::{Engine, Learner, Sample, State},
+    internal::{Engine, Learner, Sample, State},
 };
 use rand::{SeedableRng, rngs::SmallRng};
 use serde::Deserialize;
@@ -40,14 +40,14 @@ pub struct Outcome {
 impl<'a> Job<'a> {
     pub fn new(config: Config, network: &'a Network, device: &'a Device, threads: usize) -> Self {
         let mut rng = SmallRng::seed_from_u64(1);
-        let samples = (0..PREPARED_STEPS * config.keys.learner.samples_per_step())
-            .map(|_| Sample::random(config.keys.rules, &mut rng))
+        let samples = (0..PREPARED_STEPS * config.settings().learner.samples_per_step())
+            .map(|_| Sample::random(config.rules(), &mut rng))
             .collect();
         Self { config, network, device, threads, samples }
     }
 
     pub fn samples_of(&self, step: usize) -> &[Sample] {
-        let size = self.config.keys.learner.samples_per_step();
+        let size = self.config.settings().learner.samples_per_step();
         &self.samples[step % PREPARED_STEPS * size..][..size]
     }
 

@@ -9,7 +9,7 @@ use mancala_models::{
 };
 use mancala_train::{
     TrainError,
-    parts::{Engine, Probe, Sample, optimizer},
+    internal::{Engine, Probe, Sample, optimizer},
 };
 use tch::{Device, Kind, Tensor};
 
@@ -97,8 +97,12 @@ impl<'a> Trainer<'a> {
     /// A step's samples as rows of pits, policy, value and outcome.
     fn pinned(&self, samples: &[Sample]) -> Tensor {
         let row = |sample: &Sample| {
-            [&sample.pits.map(f32::from)[..], &sample.policy.map(f32::from), &[sample.value, sample.outcome]]
-                .concat()
+            [
+                &sample.board.pits().map(f32::from)[..],
+                &sample.policy.map(f32::from),
+                &[sample.value, sample.outcome],
+            ]
+            .concat()
         };
         let rows = Tensor::from_slice(&samples.iter().flat_map(row).collect::<Vec<_>>())
             .view([samples.len() as i64, -1]);
@@ -137,10 +141,11 @@ impl<'a> Trainer<'a> {
 
     /// Leaves the step's gradient in the weights, and returns its last logits.
     fn backward(&mut self, samples: &Tensor) -> Tensor {
-        let keys = &self.job.config.keys.learner;
+        let settings = &self.job.config.settings().learner;
         self.weights.iter_mut().for_each(Tensor::zero_grad);
         let mut logits = Tensor::new();
-        for batch in samples.to_device_(self.device, Kind::Float, true, false).split(keys.batch as i64, 0) {
+        for batch in samples.to_device_(self.device, Kind::Float, true, false).split(settings.batch as i64, 0)
+        {
             let [pits, policy, value, outcome] =
                 [(0, 2 * MOVES), (2 * MOVES, MOVES), (3 * MOVES, 1), (3 * MOVES + 1, 1)]
                     .map(|(start, length)| batch.narrow(1, start, length));
@@ -159,15 +164,15 @@ impl<'a> Trainer<'a> {
                 .log_softmax(1, None);
             let outcome = ((&margins - outcome).abs() / -2.0 + 1.0).relu();
             let error = (bins.exp() * margins).sum_dim_intlist(1, true, None) - value;
-            let mut move_loss = (&policy * &moves).sum(None) * -keys.policy_weight;
-            if keys.regret_weight > 0.0 {
+            let mut move_loss = (&policy * &moves).sum(None) * -settings.policy_weight;
+            if settings.regret_weight > 0.0 {
                 let regrets = (policy.amax(1, true) / policy).log().clamp_max(f64::from(Sample::MOST_REGRET));
                 let choices = (&moves * f64::from(Sample::REGRET_SHARPNESS)).softmax(1, None);
-                move_loss += (choices * regrets).sum(None) * keys.regret_weight;
+                move_loss += (choices * regrets).sum(None) * settings.regret_weight;
             }
             let sums = [move_loss, -(outcome * bins).sum(None), error.square().sum(None)];
-            let losses = Tensor::stack(&sums, 0) / keys.samples_per_step() as f64;
-            (losses.get(0) + losses.get(1) + losses.get(2) * keys.mean_weight).backward();
+            let losses = Tensor::stack(&sums, 0) / settings.samples_per_step() as f64;
+            (losses.get(0) + losses.get(1) + losses.get(2) * settings.mean_weight).backward();
             self.losses += losses.detach();
         }
         logits
@@ -189,9 +194,10 @@ impl<'a> Trainer<'a> {
         drop(self.backward(samples));
         let (config, epsilon, _untracked) =
             (&self.job.config, f64::from(optimizer::EPSILON), tch::no_grad_guard());
-        let (keys, rates) = (&config.keys.learner, optimizer::Rates::new(&config.keys.learner, step, 0.0));
+        let (settings, rates) =
+            (&config.settings().learner, optimizer::Rates::new(&config.settings().learner, step, 0.0));
         let norm = Tensor::stack(&self.weights.each_ref().map(|weight| weight.grad().norm()), 0).norm();
-        let clip = ((norm + epsilon).reciprocal() * keys.clip).clamp_max(1.0);
+        let clip = ((norm + epsilon).reciprocal() * settings.clip).clamp_max(1.0);
         for (part, (weight, [average, momentum, variance])) in
             self.weights.iter_mut().zip(&mut self.state).enumerate()
         {
@@ -208,7 +214,7 @@ impl<'a> Trainer<'a> {
                     / ((variance.lerp_(&gradient.square(), 1.0 - beta2) * second).sqrt() + epsilon)
             };
             let rate = f64::from(rates.learning_rate);
-            *weight *= 1.0 - rate * keys.weight_decay;
+            *weight *= 1.0 - rate * settings.weight_decay;
             *weight -= change * rate;
             drop(average.lerp_(weight, f64::from(rates.averaging)));
         }

@@ -15,21 +15,25 @@ use std::{
 
 use job::{Job, Outcome};
 use mancala_models::{Device, Network};
-use mancala_train::{Config, TrainError, cuda::Element, parts::Engine};
+use mancala_train::{
+    Config, TrainError,
+    internal::{Element, Engine},
+};
 pub use options::{Baseline, Batch};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
     BenchError, Context, OnRow, Report,
     card::Card,
     device::ceilings::{self, Ceilings},
+    fields::{
+        Show::{Number, Percent, Text},
+        merge,
+    },
     figure::Figure,
     plot::{Axes, Plot},
-    report::{
-        Layout,
-        Show::{Number, Percent, Text},
-        merge, number,
-    },
+    report::Layout,
 };
 
 static LAYOUT: Layout = Layout {
@@ -63,7 +67,6 @@ static LAYOUT: Layout = Layout {
     ],
 };
 
-#[doc(hidden)]
 pub struct TrainSweep<'a> {
     pub config: &'a Config,
     pub network: &'a Network,
@@ -74,37 +77,43 @@ pub struct TrainSweep<'a> {
     pub baselines: Vec<Baseline>,
 }
 
+/// What later rows and the conclusion are worked out from, and the rest of the row.
+#[derive(Default, Serialize)]
+struct Row {
+    engine: &'static str,
+    positions_per_second: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_losses: Option<[f32; 3]>,
+    #[serde(flatten)]
+    rest: Value,
+    #[serde(skip)]
+    failure: Option<String>,
+}
+
 /// Measures our step at every batch, and then each baseline, since those keep the GPU memory that they take.
 pub fn bench_train(sweep: &TrainSweep, context: &Context, on_row: OnRow) -> Result<Report, BenchError> {
     let mut report = Report::new(&LAYOUT, context);
     let batches = if sweep.batches.is_empty() { usual_batches(sweep) } else { sweep.batches.clone() };
     let ceilings =
         sweep.device.gpu().map(|gpu| Ceilings::measure(gpu, Element::for_training(gpu))).transpose()?;
+    let (gpu, mut rows) = (context.card.as_ref().zip(ceilings.as_ref()), Vec::new());
     for baseline in std::iter::once(None).chain(sweep.baselines.iter().copied().map(Some)) {
         for (index, &batch) in batches.iter().enumerate() {
-            let mut config = sweep.config.clone();
-            (config.keys.learner.batch, config.keys.learner.accumulation) = (batch.size, batch.accumulation);
+            let config = batch.apply(sweep.config)?;
             let job = Job::new(config, sweep.network, sweep.device, sweep.threads);
-            let ours = baseline.map(|_| report.rows[index].clone());
-            let row = report
-                .record(on_row, || {
-                    measure(&job, baseline, ours.as_ref(), context.card.as_ref().zip(ceilings.as_ref()))
-                })?
-                .clone();
-            if row["fits"] == true && (row["positions_per_second"].is_null() || row["same_losses"] == false) {
-                report.failures.push(format!(
-                    "{} at {batch} failed, or gave other losses than ours: {}",
-                    row["engine"], row["note"]
-                ));
-            }
+            let row = report.record(on_row, || measure(&job, baseline, rows.get(index), gpu))?;
+            report
+                .failures
+                .extend(row.failure.iter().map(|cause| format!("{} at {batch}: {cause}", row.engine)));
+            rows.push(row);
         }
     }
     if sweep.baselines.contains(&Baseline::TorchCompile) && sweep.device.is_cuda() {
         report.conclusions.extend(torch_compile::advice());
     }
-    let rate = |index: &usize| report.rows[*index]["positions_per_second"].as_f64().map(|rate| rate as u64);
-    let best =
-        (0..batches.len()).filter(|index| rate(index).is_some()).max_by_key(rate).map(|index| batches[index]);
+    let rates =
+        batches.into_iter().zip(rows).filter_map(|(batch, ours)| Some((batch, ours.positions_per_second?)));
+    let best = rates.max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0);
     report.conclusions.push(best.map_or("No setting fits.".into(), |Batch { size, accumulation }| {
         format!("Fastest here: learner.batch = {size}, learner.accumulation = {accumulation}.")
     }));
@@ -123,50 +132,45 @@ fn usual_batches(sweep: &TrainSweep) -> Vec<Batch> {
 fn measure(
     job: &Job,
     baseline: Option<Baseline>,
-    ours: Option<&Value>,
+    ours: Option<&Row>,
     gpu: Option<(&Card, &Ceilings)>,
-) -> Result<Value, BenchError> {
-    let keys = &job.config.keys.learner;
-    let mut row = json!({
-        "engine": baseline.map_or("mancala", Baseline::name),
-        "batch": keys.batch,
-        "accumulation": keys.accumulation,
-        "positions_per_second": null,
+) -> Result<Row, BenchError> {
+    let (settings, (card, ceilings)) = (&job.config.settings().learner, gpu.unzip());
+    let (outcome, peak) = with_peak_memory(card, || run(job, baseline));
+    let rest = json!({
+        "batch": settings.batch,
+        "accumulation": settings.accumulation,
         "precision": if job.bf16() { "bf16" } else { "fp32" },
-        "optimizer": keys.optimizer,
+        "optimizer": settings.optimizer,
         "fits": true,
     });
-    let (card, ceilings) = gpu.unzip();
-    let (outcome, peak) = with_peak_memory(card, || run(job, baseline));
+    let mut row = Row { engine: baseline.map_or("mancala", Baseline::name), rest, ..Row::default() };
     let more = match outcome {
         Ok(Outcome { seconds_a_step, first_losses, note, work }) => {
             let seconds = Figure::of(seconds_a_step);
             if let Some((ceilings, work)) = ceilings.zip(work) {
-                merge(&mut row, ceilings.judge(work, None, seconds.median));
+                merge(&mut row.rest, ceilings.judge(work, None, seconds.median));
             }
-            let rate = keys.samples_per_step() as f64 / seconds.median;
-            let ours = ours.filter(|ours| ours["fits"] == true);
-            let is_close = |ours: &Value, loss: usize| {
-                ours["first_losses"][loss]
-                    .as_f64()
-                    .is_some_and(|ours| (f64::from(first_losses[loss]) / ours - 1.0).abs() < 0.02)
-            };
+            let rate = settings.samples_per_step() as f64 / seconds.median;
+            let is_close = |(ours, theirs): (f32, f32)| (theirs / ours - 1.0).abs() < 0.02;
+            let same_losses =
+                ours.and_then(|ours| Some(ours.first_losses?.into_iter().zip(first_losses).all(is_close)));
+            (row.positions_per_second, row.first_losses) = (Some(rate), Some(first_losses));
+            row.failure = (same_losses == Some(false)).then(|| "it gave other losses than ours".into());
             json!({
-                "positions_per_second": rate,
                 "spread": seconds.spread,
                 "milliseconds_per_step": seconds.median * 1e3,
-                "ours_is_faster_by": ours.map(|ours| number(ours, "positions_per_second") / rate),
+                "ours_is_faster_by": ours.and_then(|ours| Some(ours.positions_per_second? / rate)),
                 "peak_gpu_mib": peak.map(|bytes| (bytes / f64::from(1 << 20)).round()),
-                "first_losses": first_losses,
-                "same_losses": ours.map(|ours| (0..3).all(|loss| is_close(ours, loss))),
+                "same_losses": same_losses,
                 "note": note,
             })
         }
         Err(TrainError::OutOfMemory) => json!({ "fits": false, "note": "does not fit in the GPU's memory" }),
-        Err(error) if baseline.is_some() => json!({ "note": error.to_string() }),
+        Err(error) if baseline.is_some() => json!({ "note": row.failure.insert(error.to_string()) }),
         Err(error) => return Err(error.into()),
     };
-    merge(&mut row, more);
+    merge(&mut row.rest, more);
     Ok(row)
 }
 
@@ -174,7 +178,7 @@ fn run(job: &Job, baseline: Option<Baseline>) -> Result<Outcome, TrainError> {
     let run = || match baseline {
         None => job.run(Engine::FASTEST),
         Some(Baseline::Burn) => job.run(Engine { tuned: false, bf16: true }),
-        Some(_) if job.config.keys.rules.ends_on_majority() => {
+        Some(_) if job.config.rules().ends_on_majority() => {
             Err(TrainError::Failed("this baseline has no input for the stores".into()))
         }
         Some(Baseline::TorchCompile) => torch_compile::run(job),

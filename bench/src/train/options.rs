@@ -2,12 +2,29 @@
 
 use std::{fmt, str::FromStr};
 
+use mancala_train::Config;
+
+use crate::BenchError;
+
 /// Samples in a pass, and passes in a step. It parses from `4096` or `256x4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
 pub struct Batch {
     pub size: usize,
     pub accumulation: usize,
+}
+
+impl Batch {
+    /// The config with this batch, and a replay buffer that holds a step of it.
+    pub(super) fn apply(self, config: &Config) -> Result<Config, BenchError> {
+        let Self { size, accumulation } = self;
+        let changes = [
+            ("learner.batch", size),
+            ("learner.accumulation", accumulation),
+            ("replay.window", size * accumulation),
+        ];
+        let changes = changes.map(|(key, value)| format!("{key}={value}"));
+        Config::parse(&config.to_string(), &changes).map_err(BenchError::from_cause)
+    }
 }
 
 impl FromStr for Batch {
@@ -30,14 +47,12 @@ impl fmt::Display for Batch {
 
 /// Another way to train the same network, at the same precision and with the same optimizer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
 pub enum Baseline {
     Burn,
     Tch,
     TorchCompile,
 }
 
-#[doc(hidden)]
 impl Baseline {
     pub const ALL: [Self; 3] = [Self::TorchCompile, Self::Tch, Self::Burn];
 

@@ -5,7 +5,7 @@ use std::{fs, io, process::Command};
 use mancala_models::{Architecture, internal::encoding};
 use mancala_train::{
     TrainError,
-    parts::{Sample, optimizer},
+    internal::{Sample, optimizer},
 };
 use serde_json::json;
 
@@ -42,7 +42,7 @@ fn start(job: &Job) -> io::Result<std::process::Output> {
         "device": job.device.to_string(),
         "threads": job.threads,
         "bf16": job.bf16(),
-        "learner": job.config.keys.learner,
+        "learner": job.config.settings().learner,
         "features": job.config.architecture().feature_table(),
         "pit_of_cell": encoding::PIT_OF_CELL,
         "masked": encoding::MASKED,

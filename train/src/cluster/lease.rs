@@ -1,16 +1,14 @@
 //! Being a run's only learner, without a lock that could outlive its holder.
 
-use std::{
-    sync::{Mutex, atomic::Ordering::Relaxed},
-    thread,
-    time::Instant,
-};
+use std::{sync::atomic::Ordering::Relaxed, thread, time::Instant};
+
+use parking_lot::Mutex;
 
 use super::{
     Store,
     status::{LEASE, Stage, Status, TICK},
 };
-use crate::{TrainError, sync::lock};
+use crate::TrainError;
 
 /// The status that this learner writes. Of two that start together, the one that wrote last goes on.
 pub struct Lease {
@@ -47,14 +45,14 @@ impl Lease {
 
     /// Changes what the next renewal says.
     pub fn change(&self, change: impl FnOnce(&mut Status)) {
-        change(&mut lock(&self.status));
+        change(&mut self.status.lock());
     }
 
     /// Fails if another learner has taken over.
     pub fn renew(&self, store: &Store) -> Result<(), TrainError> {
-        let _writing = lock(&self.writing);
+        let _writing = self.writing.lock();
         self.change(|status| status.beat += 1);
-        let status = *lock(&self.status);
+        let status = *self.status.lock();
         match Status::read(store)? {
             Some(now) if now.learner != status.learner => Err(taken(store)),
             _ => status.write(store),

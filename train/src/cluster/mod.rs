@@ -1,13 +1,13 @@
 //! One learner and many workers, which share nothing but a store. docs/cluster.md describes the exchange.
 
-mod hub;
+mod coordinator;
 mod lease;
 mod mirror;
 mod status;
 mod store;
 mod worker;
 
-pub use hub::Hub;
+pub use coordinator::Coordinator;
 pub use store::{Store, Traffic};
 pub use worker::{Worked, work};
 

@@ -5,7 +5,7 @@ use std::{
     path::PathBuf,
     pin::pin,
     sync::{
-        Arc, Mutex, OnceLock,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     thread,
@@ -19,9 +19,10 @@ use object_store::{
     path::Path,
     prefix::PrefixStore,
 };
+use parking_lot::Mutex;
 use serde::Serialize;
 
-use crate::{TrainError, sync::lock};
+use crate::TrainError;
 
 const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 /// After a stop, how long a call that fails is tried again.
@@ -82,20 +83,20 @@ impl Store {
     }
 
     pub fn traffic(&self) -> Traffic {
-        *lock(&self.traffic)
+        *self.traffic.lock()
     }
 
     /// `None` if there is no such object.
     pub fn get(&self, name: &str) -> Result<Option<Vec<u8>>, TrainError> {
         let bytes =
             self.call(async || found(async { self.objects.get(&name.into()).await?.bytes().await }.await))?;
-        lock(&self.traffic).bytes_received += bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
+        self.traffic.lock().bytes_received += bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
         Ok(bytes.map(Vec::from))
     }
 
     /// Readers see the old contents or the new, whole.
     pub fn put(&self, name: &str, bytes: Vec<u8>) -> Result<(), TrainError> {
-        lock(&self.traffic).bytes_sent += bytes.len() as u64;
+        self.traffic.lock().bytes_sent += bytes.len() as u64;
         let payload = PutPayload::from(bytes);
         self.call(async || self.objects.put(&name.into(), payload.clone()).await)?;
         self.has_been_written.store(true, Relaxed);
@@ -117,7 +118,7 @@ impl Store {
     fn call<T>(&self, request: impl AsyncFn() -> Result<T, Error>) -> Result<T, TrainError> {
         let failed = |cause: &dyn std::fmt::Display| TrainError::Failed(format!("{}: {cause}", self.url));
         loop {
-            lock(&self.traffic).requests += 1;
+            self.traffic.lock().requests += 1;
             let answer = self.runtime.block_on(async {
                 let mut request = pin!(request());
                 loop {

@@ -1,12 +1,13 @@
 //! A worker's side: it plays with the newest network, and sends its samples.
 
 use std::{
-    sync::{Arc, Mutex, atomic::Ordering::Relaxed},
+    sync::{Arc, atomic::Ordering::Relaxed},
     thread,
     time::Instant,
 };
 
 use mancala_models::{Device, Network};
+use parking_lot::Mutex;
 use rand::{SeedableRng, rngs::SmallRng};
 use serde::Serialize;
 
@@ -19,7 +20,6 @@ use crate::{
     sample::Sample,
     selfplay::{Counts, SelfPlay, endgame_table},
     shards,
-    sync::lock,
 };
 
 /// What a worker has sent.
@@ -80,21 +80,28 @@ impl Worker<'_> {
             thread::sleep(TICK);
             return Ok(());
         };
-        let (unsent, most_unsent) = (self.unsent.clone(), config.keys.replay.window / 4);
-        let table = endgame_table(&config.keys.selfplay, first.rules(), threads, self.store.note)?;
-        let selfplay =
-            SelfPlay::start(&config.keys.selfplay, table, &first, device, threads, rng, move |samples| {
-                let has_room = lock(&unsent).len() <= most_unsent;
+        let (unsent, most_unsent) = (self.unsent.clone(), config.settings.replay.window / 4);
+        let table = endgame_table(&config.settings.selfplay, first.rules(), threads, self.store.note)?;
+        let selfplay = SelfPlay::start(
+            &config.settings.selfplay,
+            table,
+            &first,
+            device,
+            threads,
+            rng,
+            move |samples| {
+                let has_room = unsent.lock().len() <= most_unsent;
                 if has_room {
-                    lock(&unsent).extend(samples)
+                    unsent.lock().extend(samples)
                 } else {
                     thread::sleep(TICK / 25)
                 }
                 has_room
-            })?;
+            },
+        )?;
         (self.store.note)(&format!(
             "playing {} with the {} network on {device}",
-            config.keys.rules,
+            config.settings.rules,
             first.architecture()
         ));
         let (mut sent, mut changed) = (Counts::default(), Instant::now());
@@ -128,7 +135,7 @@ impl Worker<'_> {
     }
 
     fn send(&mut self, counts: Counts, sent: &mut Counts) -> Result<(), TrainError> {
-        let samples = std::mem::take(&mut *lock(&self.unsent));
+        let samples = std::mem::take(&mut *self.unsent.lock());
         if samples.is_empty() {
             return Ok(());
         }

@@ -3,9 +3,9 @@
 use mancala_engine::Position;
 use mancala_models::Architecture;
 
-use super::{Config, Keys, VERSION};
+use super::{Config, Settings, VERSION};
 
-impl Keys {
+impl Settings {
     /// The config, or a message that names the first impossible key.
     pub(super) fn check(self) -> Result<Config, String> {
         let Self { network, selfplay, replay, learner, .. } = &self;
@@ -60,7 +60,7 @@ impl Keys {
         let architecture = Architecture::new(network.trunk, network.blocks, network.width);
         Ok(Config {
             architecture: architecture.map_err(|error| format!("network.{error}"))?.under(self.rules),
-            keys: self,
+            settings: self,
         })
     }
 }

@@ -11,8 +11,7 @@ pub use text::ConfigError;
 /// The settings of a training run, checked. It displays as TOML with every key filled in.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
-    #[doc(hidden)]
-    pub keys: Keys,
+    pub(crate) settings: Settings,
     architecture: Architecture,
 }
 
@@ -21,13 +20,24 @@ impl Config {
     pub fn architecture(&self) -> Architecture {
         self.architecture
     }
+
+    /// The rules of its games.
+    pub fn rules(&self) -> Rules {
+        self.settings.rules
+    }
+
+    /// For the benchmarks of this workspace. Not a stable interface.
+    #[doc(hidden)]
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
 }
 
 const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Keys {
+pub struct Settings {
     pub version: u32,
     pub rules: Rules,
     pub seconds: f64,
@@ -35,15 +45,15 @@ pub struct Keys {
     pub random_seed: u64,
     pub checkpoint_seconds: f64,
     pub checkpoints_kept: usize,
-    pub network: NetworkKeys,
-    pub selfplay: SelfPlayKeys,
-    pub replay: ReplayKeys,
-    pub learner: LearnerKeys,
+    pub network: NetworkSettings,
+    pub selfplay: SelfPlaySettings,
+    pub replay: ReplaySettings,
+    pub learner: LearnerSettings,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct NetworkKeys {
+pub struct NetworkSettings {
     #[serde(deserialize_with = "any_case")]
     pub trunk: Trunk,
     pub blocks: usize,
@@ -52,7 +62,7 @@ pub struct NetworkKeys {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct SelfPlayKeys {
+pub struct SelfPlaySettings {
     pub games: usize,
     pub simulations: u32,
     pub seeds_per_pit: Vec<u8>,
@@ -70,14 +80,14 @@ pub struct SelfPlayKeys {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct ReplayKeys {
+pub struct ReplaySettings {
     pub window: usize,
     pub reuse: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct LearnerKeys {
+pub struct LearnerSettings {
     pub batch: usize,
     pub accumulation: usize,
     #[serde(deserialize_with = "any_case")]
@@ -115,13 +125,13 @@ pub enum PolicyTarget {
     Gumbel,
 }
 
-impl LearnerKeys {
+impl LearnerSettings {
     pub fn samples_per_step(&self) -> usize {
         self.batch * self.accumulation
     }
 }
 
-impl Default for Keys {
+impl Default for Settings {
     fn default() -> Self {
         Self {
             version: VERSION,
@@ -131,21 +141,21 @@ impl Default for Keys {
             random_seed: 1,
             checkpoint_seconds: 30.0,
             checkpoints_kept: 3,
-            network: NetworkKeys::default(),
-            selfplay: SelfPlayKeys::default(),
-            replay: ReplayKeys::default(),
-            learner: LearnerKeys::default(),
+            network: NetworkSettings::default(),
+            selfplay: SelfPlaySettings::default(),
+            replay: ReplaySettings::default(),
+            learner: LearnerSettings::default(),
         }
     }
 }
 
-impl Default for NetworkKeys {
+impl Default for NetworkSettings {
     fn default() -> Self {
         Self { trunk: Trunk::Dense, blocks: 4, width: 64 }
     }
 }
 
-impl Default for SelfPlayKeys {
+impl Default for SelfPlaySettings {
     fn default() -> Self {
         Self {
             games: 128,
@@ -164,13 +174,13 @@ impl Default for SelfPlayKeys {
     }
 }
 
-impl Default for ReplayKeys {
+impl Default for ReplaySettings {
     fn default() -> Self {
         Self { window: 200_000, reuse: 1.5 }
     }
 }
 
-impl Default for LearnerKeys {
+impl Default for LearnerSettings {
     fn default() -> Self {
         Self {
             batch: 1024,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use toml::{Table, Value};
 
-use super::{Config, Keys};
+use super::{Config, Settings};
 
 /// A config that cannot be used. Its message names the line or the key.
 #[derive(Debug, thiserror::Error)]
@@ -24,28 +24,28 @@ impl Config {
             ConfigError(format!("line {line}: {message}"))
         };
         let document = toml::Deserializer::parse(text).map_err(|error| at_line(&error, error.message()))?;
-        let mut keys: Keys = serde_path_to_error::deserialize(document)
+        let mut settings: Settings = serde_path_to_error::deserialize(document)
             .map_err(|error| at_line(error.inner(), &explain(&error)))?;
         for change in changes {
-            keys = changed(&keys, change)
+            settings = changed(&settings, change)
                 .map_err(|message| ConfigError(format!("setting {change:?}: {message}")))?;
         }
-        keys.check().map_err(ConfigError)
+        settings.check().map_err(ConfigError)
     }
 }
 
 impl fmt::Display for Config {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&toml::to_string(&self.keys).map_err(|_| fmt::Error)?)
+        f.write_str(&toml::to_string(&self.settings).map_err(|_| fmt::Error)?)
     }
 }
 
-fn changed(keys: &Keys, change: &str) -> Result<Keys, String> {
+fn changed(settings: &Settings, change: &str) -> Result<Settings, String> {
     let (key, text) = change.split_once('=').ok_or("write it as key=value, such as learner.batch=256")?;
     let (key, text) = (key.trim().to_lowercase(), text.trim());
     // A shell strips quotes, so what is not a TOML value is a string.
     let value = text.parse().unwrap_or_else(|_| Value::from(text));
-    let mut table = Table::try_from(keys).map_err(|error| error.to_string())?;
+    let mut table = Table::try_from(settings).map_err(|error| error.to_string())?;
     if let Some((section, key)) = key.split_once('.') {
         let entry = table.entry(section).or_insert_with(|| Table::new().into());
         entry
@@ -82,7 +82,7 @@ fn explain(error: &serde_path_to_error::Error<toml::de::Error>) -> String {
 
 fn known_keys() -> Vec<String> {
     let mut keys = Vec::new();
-    for (name, value) in Table::try_from(Keys::default()).unwrap_or_default() {
+    for (name, value) in Table::try_from(Settings::default()).unwrap_or_default() {
         keys.extend(value.as_table().into_iter().flat_map(Table::keys).map(|key| format!("{name}.{key}")));
         keys.push(name);
     }

@@ -117,10 +117,10 @@ impl Learner {
     /// # Panics
     /// If there is another number of samples.
     pub fn step(&mut self, samples: &[Sample], progress: f64) -> Result<(), TrainError> {
-        assert_eq!(samples.len(), self.config.keys.learner.samples_per_step());
+        assert_eq!(samples.len(), self.config.settings.learner.samples_per_step());
         self.steps += 1;
         self.steps_since_losses += 1;
-        self.step.step(samples, Rates::new(&self.config.keys.learner, self.steps, progress))
+        self.step.step(samples, Rates::new(&self.config.settings.learner, self.steps, progress))
     }
 
     /// Steps so far, over all resumes.
@@ -130,7 +130,7 @@ impl Learner {
 
     /// The learning rate of the latest step, had it been made at this progress.
     pub fn learning_rate(&self, progress: f64) -> f32 {
-        Rates::new(&self.config.keys.learner, self.steps, progress).learning_rate
+        Rates::new(&self.config.settings.learner, self.steps, progress).learning_rate
     }
 
     /// Waits for the device, and returns the losses since the last call; `None` if there was no step.
@@ -147,6 +147,14 @@ impl Learner {
     pub fn network(&mut self) -> Result<Network, TrainError> {
         let average = self.step.average()?;
         Network::from_weights(self.config.architecture(), average).map_err(|_| TrainError::Diverged)
+    }
+
+    /// That network, if it is time for self-play to get a new one.
+    pub fn new_network(&mut self) -> Result<Option<Network>, TrainError> {
+        self.steps
+            .is_multiple_of(self.config.settings.selfplay.refresh_steps)
+            .then(|| self.network())
+            .transpose()
     }
 
     /// Everything that another learner needs to go on from here.

@@ -16,7 +16,7 @@ use mancala_models::{
 };
 
 use super::state::upload;
-use crate::{config::LearnerKeys, sample::Sample};
+use crate::{config::LearnerSettings, sample::Sample};
 
 /// A network's matrices, in the order of its weights: the trunk's layers, the stem, the head.
 pub struct Model<B: Backend> {
@@ -37,9 +37,9 @@ impl<B: Backend> Model<B> {
                 tower(features, stem, layers, |input, matrix| input.matmul(matrix.clone()))
             }
             Trunk::Conv => {
-                let planes = features.reshape([batch, COLUMNS, 2, FEATURES]).permute([0, 3, 1, 2]);
-                let planes = tower(planes, stem, layers, convolve);
-                planes.permute([0, 2, 3, 1]).reshape([batch, self.architecture.head().inputs])
+                let pservers = features.reshape([batch, COLUMNS, 2, FEATURES]).permute([0, 3, 1, 2]);
+                let pservers = tower(pservers, stem, layers, convolve);
+                pservers.permute([0, 2, 3, 1]).reshape([batch, self.architecture.head().inputs])
             }
         };
         stream.matmul(head.clone()).cast(DType::F32)
@@ -57,10 +57,10 @@ fn tower<B: Backend, const D: usize>(
     })
 }
 
-fn convolve<B: Backend>(planes: Tensor<B, 4>, matrix: &Tensor<B, 2>) -> Tensor<B, 4> {
+fn convolve<B: Backend>(pservers: Tensor<B, 4>, matrix: &Tensor<B, 2>) -> Tensor<B, 4> {
     let [inputs, outputs] = matrix.dims();
     let kernel = matrix.clone().reshape([3, 3, inputs / 9, outputs]).permute([3, 2, 0, 1]);
-    conv2d(planes, kernel, None, ConvOptions::new([1, 1], [1, 1], [1, 1], 1))
+    conv2d(pservers, kernel, None, ConvOptions::new([1, 1], [1, 1], [1, 1], 1))
 }
 
 pub fn feature_table<B: Backend>(architecture: Architecture) -> Tensor<B, 2> {
@@ -74,7 +74,7 @@ pub fn features<B: Backend>(
     samples: &[Sample],
 ) -> Tensor<B, 2> {
     let rows = samples.iter().flat_map(|sample| {
-        encoding::cell_rows(sample.board(architecture.rules())).into_iter().take(architecture.cells())
+        encoding::cell_rows(sample.board.under(architecture.rules())).into_iter().take(architecture.cells())
     });
     let rows = TensorData::new(rows.collect::<Vec<i32>>(), [samples.len() * architecture.cells()]);
     let rows = Tensor::<B, 1, Int>::from_data(rows, &table.device());
@@ -82,10 +82,14 @@ pub fn features<B: Backend>(
 }
 
 /// The policy's loss, the margin's cross-entropy and its mean's squared error, each summed over the samples.
-pub fn losses<B: Backend>(logits: Tensor<B, 2>, samples: &[Sample], keys: &LearnerKeys) -> [Tensor<B, 1>; 3] {
+pub fn losses<B: Backend>(
+    logits: Tensor<B, 2>,
+    samples: &[Sample],
+    settings: &LearnerSettings,
+) -> [Tensor<B, 1>; 3] {
     let (mut masks, mut targets, mut means) = (Vec::new(), vec![0.0; samples.len() * OUTPUTS], Vec::new());
     for (sample, target) in samples.iter().zip(targets.chunks_mut(OUTPUTS)) {
-        let (pits, _) = sample.unpack();
+        let pits = sample.board.pits();
         let seeds: u8 = pits.iter().sum();
         masks.extend(pits[..PITS].iter().map(|&count| if count == 0 { MASKED } else { 0.0 }));
         masks.extend(encoding::bin_mask(seeds));
@@ -101,11 +105,12 @@ pub fn losses<B: Backend>(logits: Tensor<B, 2>, samples: &[Sample], keys: &Learn
     let bins = log_softmax(logits.slice(s![.., PITS..]), 1);
     let margins = upload((0..BINS).map(|bin| encoding::bin_margin(bin, 0) as f32).collect(), [1, BINS]);
     let error = (bins.clone().exp() * margins).sum_dim(1) - upload(means, [samples.len(), 1]);
-    let mut move_loss = (policy.clone() * targets.clone().slice(s![.., ..PITS])).sum() * -keys.policy_weight;
-    if keys.regret_weight > 0.0 {
+    let mut move_loss =
+        (policy.clone() * targets.clone().slice(s![.., ..PITS])).sum() * -settings.policy_weight;
+    if settings.regret_weight > 0.0 {
         let regrets = upload(samples.iter().flat_map(Sample::regrets).collect(), [samples.len(), PITS]);
         let choices = log_softmax(policy * Sample::REGRET_SHARPNESS, 1).exp();
-        move_loss = move_loss + (choices * regrets).sum() * keys.regret_weight;
+        move_loss = move_loss + (choices * regrets).sum() * settings.regret_weight;
     }
     [move_loss, -(bins * targets.slice(s![.., PITS..])).sum(), (error.clone() * error).sum()]
 }

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use super::State;
 use crate::{
     Config,
-    config::{LearnerKeys, Optimizer},
+    config::{LearnerSettings, Optimizer},
 };
 
 pub const MUON_MOMENTUM: f32 = 0.95;
@@ -31,24 +31,24 @@ pub struct Rates {
 
 impl Rates {
     /// The learning rate rises over the first steps, stays level, and falls in a line to the end of the run.
-    pub fn new(keys: &LearnerKeys, step: u64, progress: f64) -> Self {
-        let warmup = ((step + 1) as f64 / (keys.warmup_steps + 1) as f64).min(1.0);
-        let decay = if keys.decay_share > 0.0 {
-            ((1.0 - progress) / keys.decay_share).clamp(FINAL_RATE, 1.0)
+    pub fn new(settings: &LearnerSettings, step: u64, progress: f64) -> Self {
+        let warmup = ((step + 1) as f64 / (settings.warmup_steps + 1) as f64).min(1.0);
+        let decay = if settings.decay_share > 0.0 {
+            ((1.0 - progress) / settings.decay_share).clamp(FINAL_RATE, 1.0)
         } else {
             1.0
         };
         Self {
-            learning_rate: (keys.learning_rate * warmup * decay) as f32,
+            learning_rate: (settings.learning_rate * warmup * decay) as f32,
             corrections: ADAM_BETAS.map(|beta| (1.0 - beta.powf(step as f32)).recip()),
-            averaging: keys.average_steps.min(step as f64).recip() as f32,
+            averaging: settings.average_steps.min(step as f64).recip() as f32,
         }
     }
 }
 
 /// How many of the weights, from the first, Muon updates.
 pub fn muon_weights(config: &Config) -> usize {
-    if config.keys.learner.optimizer == Optimizer::Muon {
+    if config.settings.learner.optimizer == Optimizer::Muon {
         config.architecture().layers().range().end
     } else {
         0
@@ -68,9 +68,9 @@ pub(super) fn update<B: Backend>(
     rates: Rates,
     dtype: DType,
 ) {
-    let (keys, split) = (&config.keys.learner, muon_weights(config));
+    let (settings, split) = (&config.settings.learner, muon_weights(config));
     let norm = (gradient.clone() * gradient.clone()).sum().sqrt();
-    let gradient = gradient * ((norm + EPSILON).recip() * keys.clip).clamp_max(1.0);
+    let gradient = gradient * ((norm + EPSILON).recip() * settings.clip).clamp_max(1.0);
     let (mut changes, mut momenta) = (Vec::new(), Vec::new());
     if split > 0 {
         let (layers, gradient) = (config.architecture().layers(), gradient.clone().slice(..split));
@@ -93,7 +93,7 @@ pub(super) fn update<B: Backend>(
     );
     momenta.push(momentum);
 
-    let shrink = 1.0 - rates.learning_rate * keys.weight_decay as f32;
+    let shrink = 1.0 - rates.learning_rate * settings.weight_decay as f32;
     state.weights = state.weights.clone() * shrink - Tensor::cat(changes, 0) * rates.learning_rate;
     state.average = state.average.clone() + (state.weights.clone() - state.average.clone()) * rates.averaging;
     state.momentum = Tensor::cat(momenta, 0);

@@ -49,7 +49,7 @@ impl<B: Backend> Plain<B> {
     }
 
     fn share(&self, weights: &Tensor<B, 1>, samples: &[Sample]) -> Share<B> {
-        let (architecture, keys) = (self.config.architecture(), &self.config.keys.learner);
+        let (architecture, settings) = (self.config.architecture(), &self.config.settings.learner);
         let matrices =
             [architecture.layers(), architecture.stem(), architecture.head()].into_iter().flat_map(|part| {
                 (0..part.count).map(move |index| {
@@ -64,10 +64,10 @@ impl<B: Backend> Plain<B> {
             architecture,
             samples,
         )));
-        let losses =
-            model::losses(logits.clone(), samples, keys).map(|sum| sum / keys.samples_per_step() as f32);
+        let losses = model::losses(logits.clone(), samples, settings)
+            .map(|sum| sum / settings.samples_per_step() as f32);
         let [policy, margin, mean] = losses.clone();
-        let mut gradients = (policy + margin + mean * keys.mean_weight).backward();
+        let mut gradients = (policy + margin + mean * settings.mean_weight).backward();
         let gradient = |matrix: &Tensor<Autodiff<B>, 2>| {
             matrix.grad_remove(&mut gradients).expect("the loss uses every matrix").flatten(0, 1)
         };
@@ -83,7 +83,7 @@ impl<B: Backend> Step for Plain<B> {
     fn step(&mut self, samples: &[Sample], rates: Rates) -> Result<(), TrainError> {
         let weights = self.state.weights.clone().cast(self.dtype);
         let mut gradient = weights.zeros_like().cast(DType::F32);
-        for batch in samples.chunks(self.config.keys.learner.batch) {
+        for batch in samples.chunks(self.config.settings.learner.batch) {
             let shares: Vec<Share<B>> = if self.threads == 1 {
                 vec![self.share(&weights, batch)]
             } else {

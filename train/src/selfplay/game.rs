@@ -9,7 +9,10 @@ use mancala_solver::{Table, internal::prefetch};
 use rand::{RngExt, rngs::SmallRng, seq::IndexedRandom};
 
 use super::{Counts, target};
-use crate::{config::SelfPlayKeys, sample::Sample};
+use crate::{
+    config::SelfPlaySettings,
+    sample::{PackedBoard, Sample},
+};
 
 /// The share of games that go on past the endgame table, so that the network still learns endgames.
 const PLAYED_OUT: f64 = 0.25;
@@ -35,8 +38,8 @@ struct Turn {
 }
 
 /// What a thread's games share.
-pub struct Hall<'a> {
-    pub keys: &'a SelfPlayKeys,
+pub struct Context<'a> {
+    pub settings: &'a SelfPlaySettings,
     pub rules: Rules,
     pub table: Option<Arc<Table>>,
     pub rng: SmallRng,
@@ -45,12 +48,12 @@ pub struct Hall<'a> {
 }
 
 impl Game {
-    pub fn new(hall: &mut Hall) -> Self {
+    pub fn new(context: &mut Context) -> Self {
         Self {
-            tree: Tree::new(opening(hall), Params::default(), None),
+            tree: Tree::new(opening(context), Params::default(), None),
             turns: Vec::with_capacity(USUAL_TURNS),
             inherited_visits: 0,
-            ends_at_table: ends_at_table(hall),
+            ends_at_table: ends_at_table(context),
         }
     }
 
@@ -61,31 +64,31 @@ impl Game {
     }
 
     /// Plays on, into the next game if this one ends, until a board needs the network.
-    pub fn next_leaf(&mut self, hall: &mut Hall) -> Board {
+    pub fn next_leaf(&mut self, context: &mut Context) -> Board {
         loop {
-            if let Some(leaf) = self.tree.gather(hall.keys.simulations) {
+            if let Some(leaf) = self.tree.gather(context.settings.simulations) {
                 return leaf;
             }
-            self.make_move(hall);
-            let (board, table) = (self.tree.board(), hall.table.as_ref().filter(|_| self.ends_at_table));
+            self.make_move(context);
+            let (board, table) = (self.tree.board(), context.table.as_ref().filter(|_| self.ends_at_table));
             if let Some(margin) = board.final_margin().or_else(|| table?.probe(board)) {
-                self.start_again(margin, hall);
+                self.start_again(margin, context);
             }
         }
     }
 
     /// Hands over the samples of a game that has this margin still to come, and opens the next.
-    fn start_again(&mut self, margin: i32, hall: &mut Hall) {
-        hall.counts.games += 1;
-        hall.counts.samples += self.turns.len() as u64;
-        hall.samples.extend(samples(&self.turns, margin as f32, hall.keys.lambda as f32));
-        self.tree.reset(opening(hall));
+    fn start_again(&mut self, margin: i32, context: &mut Context) {
+        context.counts.games += 1;
+        context.counts.samples += self.turns.len() as u64;
+        context.samples.extend(samples(&self.turns, margin as f32, context.settings.lambda as f32));
+        self.tree.reset(opening(context));
         // A slot that kept this allocation would creep up to the size of its longest game ever.
         self.turns = Vec::with_capacity(USUAL_TURNS);
-        (self.inherited_visits, self.ends_at_table) = (0, ends_at_table(hall));
+        (self.inherited_visits, self.ends_at_table) = (0, ends_at_table(context));
     }
 
-    fn make_move(&mut self, hall: &mut Hall) {
+    fn make_move(&mut self, context: &mut Context) {
         let board = self.tree.board();
         let (mut margins, mut visits) = ([f32::NEG_INFINITY; PITS], 0);
         for report in self.tree.moves() {
@@ -94,22 +97,22 @@ impl Game {
             visits += report.visits;
         }
         let best = margins.into_iter().fold(f32::MIN, f32::max);
-        let weights = target::weights(&self.tree, margins, best, hall.keys);
+        let weights = target::weights(&self.tree, margins, best, context.settings);
         let total: f32 = weights.iter().sum();
 
-        let explores = hall.rng.random_bool(hall.keys.random_moves);
+        let explores = context.rng.random_bool(context.settings.random_moves);
         let odds = if explores { margins.map(|margin| f32::from(margin.is_finite())) } else { weights };
-        let mv = pick(odds, &mut hall.rng);
+        let mv = pick(odds, &mut context.rng);
         let policy = weights.map(|weight| f16::from_f32(weight / total));
         self.turns.push(Turn { board, policy, step: board.play(mv), best, played: margins[mv.index()] });
         self.tree.advance(mv);
-        hall.counts.simulations += u64::from(visits - self.inherited_visits);
+        context.counts.simulations += u64::from(visits - self.inherited_visits);
         self.inherited_visits = self.tree.moves().map(|report| report.visits).sum();
     }
 }
 
-fn ends_at_table(hall: &mut Hall) -> bool {
-    hall.table.is_some() && !hall.rng.random_bool(PLAYED_OUT)
+fn ends_at_table(context: &mut Context) -> bool {
+    context.table.is_some() && !context.rng.random_bool(PLAYED_OUT)
 }
 
 fn pick(odds: [f32; PITS], rng: &mut SmallRng) -> Move {
@@ -126,14 +129,14 @@ fn pick(odds: [f32; PITS], rng: &mut SmallRng) -> Move {
 }
 
 /// A start or a random board, followed by a few random moves that leave the game unfinished.
-fn opening(Hall { keys, rules, rng, .. }: &mut Hall) -> Board {
-    let start = keys.seeds_per_pit.choose(rng).and_then(|&seeds| Position::start(seeds).ok());
+fn opening(Context { settings, rules, rng, .. }: &mut Context) -> Board {
+    let start = settings.seeds_per_pit.choose(rng).and_then(|&seeds| Position::start(seeds).ok());
     let mut board = match start {
-        Some(start) if !rng.random_bool(keys.random_boards) => start.board(),
+        Some(start) if !rng.random_bool(settings.random_boards) => start.board(),
         _ => Board::random(rng.random_range(12..=mancala_engine::MAX_SEEDS), rng),
     }
     .under(*rules);
-    for _ in 0..rng.random_range(0..=keys.opening_moves) {
+    for _ in 0..rng.random_range(0..=settings.opening_moves) {
         board = board
             .random_move(rng)
             .map(|mv| board.play(mv).board)
@@ -153,7 +156,12 @@ fn samples(turns: &[Turn], final_margin: f32, lambda: f32) -> impl Iterator<Item
         let seeds = f32::from(turn.board.seeds());
         *value = (turn.best + lambda * (turn.step.before(*value) - turn.played)).clamp(-seeds, seeds);
         *outcome = (turn.best + turn.step.before(*outcome) - turn.played).clamp(-seeds, seeds);
-        Some(Sample { pits: Sample::pack(turn.board), policy: turn.policy, value: *value, outcome: *outcome })
+        Some(Sample {
+            board: PackedBoard::new(turn.board),
+            policy: turn.policy,
+            value: *value,
+            outcome: *outcome,
+        })
     })
 }
 
@@ -166,21 +174,21 @@ mod tests {
 
     /// The samples of 300 games from 10 seeds, played badly but with perfect evaluations.
     fn with_perfect_evaluations(truth: &Table, table_seeds: u8, simulations: u32) -> Vec<Sample> {
-        let keys = SelfPlayKeys { random_moves: 0.5, simulations, ..SelfPlayKeys::default() };
-        let mut hall = Hall {
-            keys: &keys,
+        let settings = SelfPlaySettings { random_moves: 0.5, simulations, ..SelfPlaySettings::default() };
+        let mut context = Context {
+            settings: &settings,
             rules: Rules::Kalah,
             table: Some(Arc::new(Table::build(Rules::Kalah, table_seeds))),
             rng: SmallRng::seed_from_u64(1),
             samples: vec![],
             counts: Counts::default(),
         };
-        let mut game = Game::new(&mut hall);
+        let mut game = Game::new(&mut context);
         for games in 1..=300 {
-            game.tree.reset(Board::random(10, &mut hall.rng));
+            game.tree.reset(Board::random(10, &mut context.rng));
             loop {
-                let leaf = game.next_leaf(&mut hall);
-                if hall.counts.games == games {
+                let leaf = game.next_leaf(&mut context);
+                if context.counts.games == games {
                     break;
                 }
                 let mut evaluation = [Evaluation::default()];
@@ -190,7 +198,7 @@ mod tests {
                     .unwrap();
             }
         }
-        hall.samples
+        context.samples
     }
 
     /// With perfect evaluations there are no surprises, so however badly the games are played, every target
@@ -202,7 +210,7 @@ mod tests {
             let samples = with_perfect_evaluations(&truth, table_seeds, 0);
             assert!(samples.len() > least);
             for sample in samples {
-                let exact = truth.probe(Board::new(sample.pits).unwrap()).unwrap() as f32;
+                let exact = truth.probe(Board::new(sample.board.pits()).unwrap()).unwrap() as f32;
                 assert!(
                     (sample.value - exact).abs() < 1e-3 && (sample.outcome - exact).abs() < 1e-3,
                     "{sample:?} {exact}"
@@ -217,7 +225,7 @@ mod tests {
         let truth = Table::build(Rules::Kalah, 10);
         let [all, some] = [0, 6].map(|table_seeds| {
             let samples = with_perfect_evaluations(&truth, table_seeds, 20);
-            samples.iter().filter(|sample| sample.pits.iter().sum::<u8>() <= 6).count() as f64
+            samples.iter().filter(|sample| sample.board.pits().iter().sum::<u8>() <= 6).count() as f64
         });
         assert!((0.15..0.35).contains(&(some / all)), "{some} endgame samples of {all}");
     }

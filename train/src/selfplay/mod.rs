@@ -1,32 +1,33 @@
 //! Self-play on many threads. Each thread plays many games at once, and each game adds one board to the
 //! thread's batch, so batches are always full and no search needs a virtual loss.
 
+mod actor;
 mod game;
-mod rounds;
 mod serving;
 mod target;
 
 use std::{
     sync::{
-        Arc, Mutex,
+        Arc,
         atomic::{AtomicBool, Ordering},
-        mpsc::{self, SyncSender},
     },
     thread::{self, JoinHandle},
 };
 
+pub use actor::Actor;
+use crossbeam_channel::{Sender, bounded, unbounded};
 use mancala_engine::{Board, Rules};
 use mancala_models::{Device, Network, cache_folder, internal::Prepared};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 use mancala_solver::{Table, TableEvent};
+use parking_lot::Mutex;
 use rand::{SeedableRng, rngs::SmallRng};
-pub use rounds::Rounds;
-use serving::{Following, Newest, ToLanes};
+use serving::{Following, Newest, ToServers};
 
-use crate::{TrainError, config::SelfPlayKeys, sample::Sample, sync::lock};
+use crate::{TrainError, config::SelfPlaySettings, sample::Sample};
 
-/// Enough to keep a GPU busy while some lanes work on the host.
-const LANES: usize = 4;
+/// Enough to keep a GPU busy while some servers work on the host.
+const SERVERS: usize = 4;
 
 /// What self-play has done.
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,7 +57,7 @@ impl std::ops::AddAssign for Counts {
 /// Running self-play. Dropping it stops its threads.
 pub struct SelfPlay {
     shared: Arc<Shared>,
-    networks: Option<SyncSender<Network>>,
+    networks: Option<Sender<Network>>,
     threads: Vec<JoinHandle<()>>,
 }
 
@@ -64,7 +65,7 @@ pub struct SelfPlay {
 type Sink = Box<dyn Fn(&[Sample]) -> bool + Send + Sync>;
 
 struct Shared {
-    keys: SelfPlayKeys,
+    settings: SelfPlaySettings,
     rules: Rules,
     table: Option<Arc<Table>>,
     device: Device,
@@ -78,7 +79,7 @@ struct Shared {
 impl SelfPlay {
     /// Starts `threads` threads that hand their samples to `sink`, again and again until it takes them.
     pub fn start(
-        keys: &SelfPlayKeys,
+        settings: &SelfPlaySettings,
         table: Option<Arc<Table>>,
         network: &Network,
         device: &Device,
@@ -87,30 +88,30 @@ impl SelfPlay {
         sink: impl Fn(&[Sample]) -> bool + Send + Sync + 'static,
     ) -> Result<Self, TrainError> {
         let shared = Arc::new(Shared {
-            keys: keys.clone(),
+            settings: settings.clone(),
             rules: network.rules(),
             table,
             device: device.clone(),
-            newest: Mutex::new(Arc::new(Prepared::new(network, device, keys.games))),
+            newest: Mutex::new(Arc::new(Prepared::new(network, device, settings.games))),
             sink: Box::new(sink),
             counts: Mutex::default(),
             error: Mutex::default(),
             stop: AtomicBool::new(false),
         });
-        let (networks, published) = mpsc::sync_channel(1);
+        let (networks, published) = bounded(1);
         let mut this = Self { shared, networks: Some(networks), threads: Vec::new() };
         this.spawn(move |shared| {
             for network in published {
-                let prepared = Arc::new(Prepared::new(&network, &shared.device, shared.keys.games));
-                *lock(&shared.newest) = prepared;
+                let prepared = Arc::new(Prepared::new(&network, &shared.device, shared.settings.games));
+                *shared.newest.lock() = prepared;
             }
             Ok(())
         });
-        let lanes = device.is_cuda().then(|| this.start_lanes(LANES.min(threads))).transpose()?;
+        let servers = device.is_cuda().then(|| this.start_servers(SERVERS.min(threads))).transpose()?;
         for _ in 0..threads {
-            let (lanes, rng) = (lanes.clone(), SmallRng::from_rng(rng));
-            this.spawn(move |shared| match lanes {
-                Some(mut lanes) => play(shared, &mut lanes, rng),
+            let (servers, rng) = (servers.clone(), SmallRng::from_rng(rng));
+            this.spawn(move |shared| match servers {
+                Some(mut servers) => play(shared, &mut servers, rng),
                 None => play(shared, &mut Following::new(&shared.newest, &shared.device)?, rng),
             });
         }
@@ -126,20 +127,19 @@ impl SelfPlay {
 
     /// The totals so far, or the error that stopped a thread.
     pub fn counts(&self) -> Result<Counts, TrainError> {
-        match lock(&self.shared.error).take() {
+        match self.shared.error.lock().take() {
             Some(error) => Err(TrainError::selfplay(&error)),
-            None => Ok(*lock(&self.shared.counts)),
+            None => Ok(*self.shared.counts.lock()),
         }
     }
 
     /// One at a time, because any other use of the GPU breaks ONNX Runtime's capture of a graph.
-    fn start_lanes(&mut self, lanes: usize) -> Result<ToLanes, TrainError> {
-        let (to_lanes, jobs) = mpsc::channel();
-        let jobs = Arc::new(Mutex::new(jobs));
-        for _ in 0..lanes {
-            let (jobs, (captured, ready)) = (jobs.clone(), mpsc::channel());
+    fn start_servers(&mut self, servers: usize) -> Result<ToServers, TrainError> {
+        let (to_servers, jobs) = unbounded();
+        for _ in 0..servers {
+            let (jobs, (captured, ready)) = (jobs.clone(), bounded(1));
             self.spawn(move |shared| {
-                let games = shared.keys.games;
+                let games = shared.settings.games;
                 let capture = || {
                     let mut evaluator = Following::new(&shared.newest, &shared.device)?;
                     evaluator
@@ -149,7 +149,7 @@ impl SelfPlay {
                 match capture() {
                     Ok(mut evaluator) => {
                         captured.send(Ok(()))?;
-                        serving::serve(&mut evaluator, &jobs);
+                        serving::serve(&mut evaluator, jobs);
                     }
                     Err(error) => captured.send(Err(error))?,
                 }
@@ -158,14 +158,14 @@ impl SelfPlay {
             let started = ready.recv().unwrap_or_else(|error| Err(error.into()));
             started.map_err(|error| TrainError::selfplay(&error))?;
         }
-        Ok(ToLanes(to_lanes))
+        Ok(ToServers(to_servers))
     }
 
     fn spawn(&mut self, work: impl FnOnce(&Shared) -> Result<(), EvaluatorError> + Send + 'static) {
         let shared = self.shared.clone();
         self.threads.push(thread::spawn(move || {
             if let Err(error) = work(&shared) {
-                lock(&shared.error).get_or_insert(error);
+                shared.error.lock().get_or_insert(error);
             }
         }));
     }
@@ -182,14 +182,14 @@ impl Drop for SelfPlay {
     }
 }
 
-/// The table that ends games early, if the keys ask for one. `note` is told if it must be built.
+/// The table that ends games early, if the settings ask for one. `note` is told if it must be built.
 pub fn endgame_table(
-    keys: &SelfPlayKeys,
+    settings: &SelfPlaySettings,
     rules: Rules,
     threads: usize,
     note: fn(&str),
 ) -> Result<Option<Arc<Table>>, TrainError> {
-    let (folder, seeds) = (cache_folder(), keys.table_seeds);
+    let (folder, seeds) = (cache_folder(), settings.table_seeds);
     let tell = |event: TableEvent| event.message(seeds, &folder).iter().for_each(|message| note(message));
     let open = || Table::open(&folder, rules, seeds, threads, &tell).map(Arc::new);
     let table = (seeds > 0).then(open).transpose();
@@ -197,12 +197,12 @@ pub fn endgame_table(
 }
 
 fn play(shared: &Shared, evaluator: &mut dyn Evaluator, rng: SmallRng) -> Result<(), EvaluatorError> {
-    let mut rounds = Rounds::new(&shared.keys, shared.rules, shared.table.clone(), rng);
+    let mut actor = Actor::new(&shared.settings, shared.rules, shared.table.clone(), rng);
     let running = || !shared.stop.load(Ordering::Relaxed);
     while running() {
-        let (samples, counts) = rounds.play(evaluator)?;
+        let (samples, counts) = actor.play(evaluator)?;
         while !samples.is_empty() && !(shared.sink)(samples) && running() {}
-        *lock(&shared.counts) += counts;
+        *shared.counts.lock() += counts;
     }
     Ok(())
 }

@@ -3,18 +3,18 @@
 use mancala_engine::PITS;
 use mancala_search::Tree;
 
-use crate::config::{PolicyTarget, SelfPlayKeys};
+use crate::config::{PolicyTarget, SelfPlaySettings};
 
 /// `c_visit` and `c_scale` of Danihelka et al. 2022.
 const GUMBEL_VISITS: f32 = 50.0;
 const GUMBEL_SCALE: f32 = 0.1;
 
 /// Each move's weight, not yet scaled to sum to 1. A move that is illegal or unvisited has the margin −∞.
-pub fn weights(tree: &Tree, margins: [f32; PITS], best: f32, keys: &SelfPlayKeys) -> [f32; PITS] {
+pub fn weights(tree: &Tree, margins: [f32; PITS], best: f32, settings: &SelfPlaySettings) -> [f32; PITS] {
     let softmax = |seeds: f32| margins.map(|margin| ((margin - best) / seeds).exp());
     let mut weights = [0.0; PITS];
-    match keys.policy_target {
-        PolicyTarget::Margins => weights = softmax(keys.temperature as f32),
+    match settings.policy_target {
+        PolicyTarget::Margins => weights = softmax(settings.temperature as f32),
         PolicyTarget::Visits => {
             // The search spends nothing on a move once it is exact, even if that move is the best.
             let all: u32 = tree.moves().map(|report| report.visits).sum();
@@ -51,8 +51,9 @@ mod tests {
             tree.apply(&Evaluation { priors: [1.0; PITS], margin: -9.0 }).unwrap();
         }
         tree.moves().for_each(|report| margins[report.mv.index()] = report.margin.unwrap());
-        let keys = SelfPlayKeys { policy_target: PolicyTarget::Visits, ..SelfPlayKeys::default() };
-        let found = weights(&tree, margins, 2.0, &keys);
+        let settings =
+            SelfPlaySettings { policy_target: PolicyTarget::Visits, ..SelfPlaySettings::default() };
+        let found = weights(&tree, margins, 2.0, &settings);
         assert_eq!(found[5], tree.moves().map(|report| report.visits as f32).sum::<f32>());
         assert!(found[5] > found[4]);
     }
@@ -71,8 +72,12 @@ mod tests {
             (PolicyTarget::Visits, 1.0, 1.0),
             (PolicyTarget::Gumbel, 0.75 * (-5.1_f32).exp(), 0.25),
         ] {
-            let found =
-                weights(&tree, margins, 3.0, &SelfPlayKeys { policy_target, ..SelfPlayKeys::default() });
+            let found = weights(
+                &tree,
+                margins,
+                3.0,
+                &SelfPlaySettings { policy_target, ..SelfPlaySettings::default() },
+            );
             let expected = [first, second, 0.0, 0.0, 0.0, 0.0];
             assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4), "{found:?}");
         }

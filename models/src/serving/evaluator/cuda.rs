@@ -71,17 +71,18 @@ impl CudaSession {
             .with_arena_extend_strategy(ep::ArenaExtendStrategy::SameAsRequested);
         // SAFETY: the stream is dropped after the session.
         let provider = unsafe { provider.with_compute_stream(stream.cu_stream().cast()) };
+        let mut weights = Vec::new();
         // An optimiser could copy the weights into a new constant, which a swap would then miss.
         let mut builder = Session::builder(device.environment()?)?
             .with_optimization_level(GraphOptimizationLevel::Disable)?
             .with_intra_threads(1)?
             .with_execution_providers([provider.build().error_on_failure()])?
             .with_disable_cpu_fallback()?;
-        let mut weights = Vec::new();
         for tensor in weight_tensors(model) {
-            let buffer = stream.clone_htod(&tensor.data)?;
-            builder = builder.with_initializer(&tensor.name, view(&buffer, 0, HALF, &tensor.dims)?)?;
-            weights.push(buffer);
+            // SAFETY: `weights` keeps the buffer, and is dropped after the session.
+            let value =
+                unsafe { view(weights.push_mut(stream.clone_htod(&tensor.data)?), 0, HALF, &tensor.dims) }?;
+            builder = builder.with_initializer(&tensor.name, value)?;
         }
         stream.synchronize()?;
         let (inputs, answers) = (max_batch * (architecture.cells() + 1), max_batch * ANSWER);
@@ -168,11 +169,14 @@ impl CudaSession {
     fn bind(&self, size: usize) -> Result<(IoBinding, RunOptions), RuntimeError> {
         let (rows, cells) = (size as i64, self.architecture.cells());
         let mut binding = self.session.create_binding()?;
-        binding.bind_input("cells", &view(&self.inputs, 0, INT, &[rows, cells as i64])?)?;
-        binding.bind_input("seeds", &view(&self.inputs, size * cells, INT, &[rows])?)?;
-        binding.bind_output("margin", view(&self.answers, 0, HALF, &[rows, 1])?)?;
-        binding.bind_output("policy", view(&self.answers, size, HALF, &[rows, PITS as i64])?)?;
-        binding.bind_output("distribution", view(&self.distributions, 0, HALF, &[rows, BINS as i64])?)?;
+        // SAFETY: the binding is kept in `graphs`, which is dropped before the buffers.
+        unsafe {
+            binding.bind_input("cells", &view(&self.inputs, 0, INT, &[rows, cells as i64])?)?;
+            binding.bind_input("seeds", &view(&self.inputs, size * cells, INT, &[rows])?)?;
+            binding.bind_output("margin", view(&self.answers, 0, HALF, &[rows, 1])?)?;
+            binding.bind_output("policy", view(&self.answers, size, HALF, &[rows, PITS as i64])?)?;
+            binding.bind_output("distribution", view(&self.distributions, 0, HALF, &[rows, BINS as i64])?)?;
+        }
         let mut options = RunOptions::new()?;
         options.set("gpu_graph_id", size.to_string())?;
         options.disable_device_sync()?;
@@ -184,8 +188,16 @@ fn weight_tensors(model: &Model) -> impl Iterator<Item = &Tensor> {
     model.graph.initializers.iter().filter(|tensor| tensor.element == proto::FLOAT16)
 }
 
-/// A tensor over a device buffer, from element `offset` on. The buffer must outlive it.
-fn view<T>(buffer: &CudaSlice<T>, offset: usize, element: Element, dims: &[i64]) -> ort::Result<DynValue> {
+/// A tensor over a device buffer, from element `offset` on.
+///
+/// # Safety
+/// The buffer must outlive the tensor, and any session or binding that is given it.
+unsafe fn view<T>(
+    buffer: &CudaSlice<T>,
+    offset: usize,
+    element: Element,
+    dims: &[i64],
+) -> ort::Result<DynValue> {
     let memory = MemoryInfo::new(AllocationDevice::CUDA, 0, AllocatorType::Device, MemoryType::Default)?;
     let address = buffer.device_ptr(buffer.stream()).0 as usize + offset * size_of::<T>();
     let bytes = (buffer.len() - offset) * size_of::<T>();

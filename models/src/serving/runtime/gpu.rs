@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cudarc::driver::{CudaContext, CudaStream, DriverError, sys};
 
-use super::toolkit::{self, LIBRARIES};
+use super::toolkit::{LIBRARIES, Library};
 
 /// The first CUDA card. Shared with the trainer; not a stable interface.
 #[derive(Clone, Debug)]
@@ -19,7 +19,7 @@ pub struct Gpu {
 
 impl Gpu {
     /// The card, or what is missing and what is needed instead.
-    pub(super) fn find(more_libraries: &[(&str, &str)]) -> Result<Self, String> {
+    pub(super) fn find(more_libraries: &[Library]) -> Result<Self, String> {
         let (card, _) = Self::card()?;
         load_libraries(LIBRARIES.iter().chain(more_libraries)).map(|()| card)
     }
@@ -54,10 +54,10 @@ impl Gpu {
     pub fn library_versions(&self) -> impl Iterator<Item = (&'static str, String)> + use<> {
         [("cublasLt", "cublasLtGetVersion"), ("cudnn", "cudnnGetVersion")].into_iter().filter_map(
             |(name, function)| {
-                let (file, _) = LIBRARIES.iter().find(|(file, _)| file.contains(name))?;
+                let file = LIBRARIES.iter().map(|library| library.file()).find(|file| file.contains(name))?;
                 // SAFETY: the library is loaded already, and both functions take nothing and return a size_t.
                 let version = unsafe {
-                    libloading::Library::new(*file)
+                    libloading::Library::new(file)
                         .ok()?
                         .get::<unsafe extern "C" fn() -> usize>(function)
                         .ok()?()
@@ -102,9 +102,11 @@ fn check_card(name: &str, (major, minor): (i32, i32)) -> Result<(), String> {
     ))
 }
 
-fn load_libraries<'a>(libraries: impl Iterator<Item = &'a (&'a str, &'a str)>) -> Result<(), String> {
-    let (names, mut wheels): (Vec<_>, Vec<_>) =
-        libraries.filter(|(name, _)| toolkit::load(name).is_none()).copied().unzip();
+fn load_libraries<'a>(libraries: impl Iterator<Item = &'a Library>) -> Result<(), String> {
+    let (names, mut wheels): (Vec<_>, Vec<_>) = libraries
+        .filter(|library| library.load().is_none())
+        .map(|library| (library.file(), library.wheel))
+        .unzip();
     if names.is_empty() {
         return Ok(());
     }
@@ -127,7 +129,7 @@ mod tests {
         assert!(check_driver(12_040).unwrap_err().contains("CUDA 12.4, and CUDA 13 is needed"));
         assert!(check_card("T4", (7, 5)).is_ok());
         assert!(check_card("V100", (7, 0)).unwrap_err().starts_with("V100 has compute capability 7.0"));
-        let missing = load_libraries([("libabsent.so.13", "nvidia-absent")].iter()).unwrap_err();
+        let missing = load_libraries([crate::internal::toolkit::ABSENT].iter()).unwrap_err();
         assert!(
             missing.starts_with("libabsent.so.13 did not load")
                 && missing.contains("pip install nvidia-absent")

@@ -111,7 +111,7 @@ impl Device {
     #[doc(hidden)]
     pub fn select_with_libraries(
         choice: DeviceChoice,
-        libraries: &[(&str, &str)],
+        libraries: &[toolkit::Library],
         note: &dyn Fn(&str),
     ) -> Result<Self, RuntimeError> {
         if choice != DeviceChoice::Cpu {
@@ -177,7 +177,7 @@ impl Device {
         LOADED.lock().as_ref().map(|(_, version)| version.clone()).unwrap_or_default()
     }
 
-    fn cuda(libraries: &[(&str, &str)], note: &dyn Fn(&str)) -> Result<(Environment, Gpu), String> {
+    fn cuda(libraries: &[toolkit::Library], note: &dyn Fn(&str)) -> Result<(Environment, Gpu), String> {
         let gpu = Gpu::find(libraries)?;
         let environment = environment(true, note)?;
         let builder = Session::builder(&environment).map_err(|error| one_line(&error))?;

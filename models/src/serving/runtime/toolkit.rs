@@ -5,27 +5,40 @@ use std::path::PathBuf;
 use super::wheels;
 use crate::cache_folder;
 
-/// What ONNX Runtime's CUDA provider loads, each after those that it needs, and the wheel that has each.
-pub const LIBRARIES: &[(&str, &str)] = if cfg!(windows) {
+/// One of NVIDIA's libraries. Loading a library runs its code, so only this module can name one.
+#[derive(Clone, Copy)]
+pub struct Library {
+    file: &'static str,
+    /// The wheel that has it.
+    pub wheel: &'static str,
+}
+
+/// What ONNX Runtime's CUDA provider loads, each after those that it needs.
+pub const LIBRARIES: &[Library] = if cfg!(windows) {
     &[
-        ("cudart64_13.dll", "nvidia-cuda-runtime"),
-        ("cublasLt64_13.dll", "nvidia-cublas"),
-        ("cublas64_13.dll", "nvidia-cublas"),
-        ("cudnn64_9.dll", "nvidia-cudnn-cu13"),
+        Library { file: "cudart64_13.dll", wheel: "nvidia-cuda-runtime" },
+        Library { file: "cublasLt64_13.dll", wheel: "nvidia-cublas" },
+        Library { file: "cublas64_13.dll", wheel: "nvidia-cublas" },
+        Library { file: "cudnn64_9.dll", wheel: "nvidia-cudnn-cu13" },
     ]
 } else {
     &[
-        ("libcudart.so.13", "nvidia-cuda-runtime"),
-        ("libcublasLt.so.13", "nvidia-cublas"),
-        ("libcublas.so.13", "nvidia-cublas"),
-        ("libcurand.so.10", "nvidia-curand"),
-        ("libcudnn.so.9", "nvidia-cudnn-cu13"),
+        Library { file: "libcudart.so.13", wheel: "nvidia-cuda-runtime" },
+        Library { file: "libcublasLt.so.13", wheel: "nvidia-cublas" },
+        Library { file: "libcublas.so.13", wheel: "nvidia-cublas" },
+        Library { file: "libcurand.so.10", wheel: "nvidia-curand" },
+        Library { file: "libcudnn.so.9", wheel: "nvidia-cudnn-cu13" },
     ]
 };
 
 /// What training needs as well.
-pub const COMPILER: (&str, &str) =
-    (if cfg!(windows) { "nvrtc64_130_0.dll" } else { "libnvrtc.so.13" }, "nvidia-cuda-nvrtc");
+pub const COMPILER: Library = Library {
+    file: if cfg!(windows) { "nvrtc64_130_0.dll" } else { "libnvrtc.so.13" },
+    wheel: "nvidia-cuda-nvrtc",
+};
+
+#[cfg(test)]
+pub(super) const ABSENT: Library = Library { file: "libabsent.so.13", wheel: "nvidia-absent" };
 
 /// CUDA 13.0, since a driver refuses kernels from a newer compiler than itself.
 const WHEELS: [&str; 7] = [
@@ -59,15 +72,22 @@ pub fn install_cuda(note: &dyn Fn(&str)) -> Result<(), String> {
     installed.map_err(|cause| format!("cannot install CUDA into {}: {cause}", folder().display()))
 }
 
-/// Loads a library for the life of the process, after which others find it by name. The wheels' comes first,
-/// so that their versions stay together. Returns the name or the path that loaded.
-pub fn load(name: &str) -> Option<PathBuf> {
-    let own = ["cu13", "cudnn"].map(|part| folder().join(part).join("lib").join(name));
-    // SAFETY: these are NVIDIA's libraries, and they are never unloaded.
-    let loads = |path: &PathBuf| unsafe { libloading::Library::new(path) }.map(std::mem::forget).is_ok();
-    if name == COMPILER.0 {
-        // NVRTC opens this by name when it first compiles, and does not look beside itself.
-        loads(&own[0].with_file_name("libnvrtc-builtins.so.13.0"));
+impl Library {
+    /// Its file's name.
+    pub fn file(self) -> &'static str {
+        self.file
     }
-    own.into_iter().chain([name.into()]).find(loads)
+
+    /// Loads it for the life of the process, after which others find it by name. The wheels' comes first,
+    /// so that their versions stay together. Returns the name or the path that loaded.
+    pub fn load(self) -> Option<PathBuf> {
+        let own = ["cu13", "cudnn"].map(|part| folder().join(part).join("lib").join(self.file));
+        // SAFETY: these are NVIDIA's libraries, and they are never unloaded.
+        let loads = |path: &PathBuf| unsafe { libloading::Library::new(path) }.map(std::mem::forget).is_ok();
+        if self.file == COMPILER.file {
+            // NVRTC opens this by name when it first compiles, and does not look beside itself.
+            loads(&own[0].with_file_name("libnvrtc-builtins.so.13.0"));
+        }
+        own.into_iter().chain([self.file.into()]).find(loads)
+    }
 }

@@ -75,14 +75,14 @@ pub struct Buffers {
     pub features: Buffer,
     /// The input of each layer, then that of the head.
     pub activations: Buffer,
-    /// The loss's slope with respect to each of the activations.
-    pub slopes: Buffer,
+    /// The loss's gradient with respect to each of the activations.
+    pub activation_gradients: Buffer,
     pub logits: Buffer,
-    pub logit_slopes: Buffer,
+    pub logit_gradients: Buffer,
     pub losses: Buffer,
     /// Each layer as `[tap][input][output]`, with the branch's scale applied; then the stem and the head.
     pub folded: Buffer,
-    /// For convolutions, each layer as `[input][reversed tap][output]`, which takes slopes backwards.
+    /// For convolutions, each layer as `[input][reversed tap][output]`, which takes gradients backwards.
     pub mirrored: Buffer,
     pub folded_gradient: Buffer,
     pub gradient: Buffer,
@@ -109,13 +109,13 @@ impl Buffers {
         stream.memcpy_htod(table, &mut feature_table.bytes)?;
         let (trunk, grams) = (architecture.layers().range().end, layers * architecture.width().pow(2));
         Ok(Self {
-            upload: Buffer::new(stream, 1 + config.keys.learner.samples_per_step(), size_of::<Sample>())?,
+            upload: Buffer::new(stream, 1 + config.settings.learner.samples_per_step(), size_of::<Sample>())?,
             feature_table,
             features: narrow(geometry.rows() * geometry.feature_channels)?,
             activations: narrow((layers + 1) * geometry.rows() * channels)?,
-            slopes: narrow((layers + 1) * geometry.rows() * channels)?,
+            activation_gradients: narrow((layers + 1) * geometry.rows() * channels)?,
             logits: wide(batch * OUTPUTS)?,
-            logit_slopes: narrow(batch * OUTPUTS)?,
+            logit_gradients: narrow(batch * OUTPUTS)?,
             losses: wide(3)?,
             folded: narrow(geometry.folded_weights())?,
             mirrored: narrow(geometry.gap * geometry.folded_layer(layers))?,

@@ -10,7 +10,7 @@ use crate::{Config, cuda::THREADS, learner::optimizer, sample::Sample};
 
 /// The kernels, after a constant for every size and setting that they use.
 pub fn source(config: &Config, geometry: Geometry, bf16: bool) -> String {
-    let (architecture, keys) = (config.architecture(), &config.keys.learner);
+    let (architecture, settings) = (config.architecture(), &config.settings.learner);
     let integers = [
         ("BF16", usize::from(bf16)),
         ("THREADS", THREADS),
@@ -21,7 +21,7 @@ pub fn source(config: &Config, geometry: Geometry, bf16: bool) -> String {
         ("FEATURES", encoding::FEATURES),
         ("OUTPUTS", encoding::OUTPUTS),
         ("BATCH", geometry.batch),
-        ("STEP_SAMPLES", keys.samples_per_step()),
+        ("STEP_SAMPLES", settings.samples_per_step()),
         ("LAYERS", geometry.layers),
         ("WIDTH", architecture.width()),
         ("TAPS", geometry.taps),
@@ -41,13 +41,13 @@ pub fn source(config: &Config, geometry: Geometry, bf16: bool) -> String {
     let floats = [
         ("MASKED", encoding::MASKED),
         ("BRANCH_SCALE", Architecture::BRANCH_SCALE),
-        ("POLICY_WEIGHT", keys.policy_weight as f32),
-        ("REGRET_WEIGHT", keys.regret_weight as f32),
+        ("POLICY_WEIGHT", settings.policy_weight as f32),
+        ("REGRET_WEIGHT", settings.regret_weight as f32),
         ("MOST_REGRET", Sample::MOST_REGRET),
         ("REGRET_SHARPNESS", Sample::REGRET_SHARPNESS),
-        ("MEAN_WEIGHT", keys.mean_weight as f32),
-        ("CLIP", keys.clip as f32),
-        ("WEIGHT_DECAY", keys.weight_decay as f32),
+        ("MEAN_WEIGHT", settings.mean_weight as f32),
+        ("CLIP", settings.clip as f32),
+        ("WEIGHT_DECAY", settings.weight_decay as f32),
         ("MUON_MOMENTUM", optimizer::MUON_MOMENTUM),
         ("MUON_SCALE", optimizer::muon_scale(config)),
         ("BETA1", optimizer::ADAM_BETAS[0]),

@@ -42,7 +42,7 @@ pub struct Tuned {
 impl Tuned {
     pub fn new(config: &Config, state: State, gpu: &Gpu, bf16: bool) -> Result<Self, TrainError> {
         let stream = gpu.stream()?;
-        let geometry = Geometry::new(config.architecture(), config.keys.learner.batch);
+        let geometry = Geometry::new(config.architecture(), config.settings.learner.batch);
         let buffers = Buffers::new(&stream, config, geometry, bf16)?;
         let module = cuda::compile(&kernels::source(config, geometry, bf16), gpu)?;
         let mut blas = Blas::new(&stream)?;

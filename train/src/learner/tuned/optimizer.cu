@@ -60,10 +60,10 @@ extern "C" __global__ void momentum(const float* gradient, float* momenta, Narro
     float clip = clipping(squares), sum = 0;
     for (int at = thread_index() * 4; at < LAYER_SIZE; at += gridDim.x * THREADS * 4) {
         int weight = blockIdx.y * LAYER_SIZE + at;
-        Quad slope = load(gradient + weight), moment = load(momenta + weight), ahead;
+        Quad gradient = load(gradient + weight), moment = load(momenta + weight), ahead;
         for (int i = 0; i < 4; i++) {
-            moment.at[i] = moment.at[i] * MUON_MOMENTUM + slope.at[i] * clip;
-            ahead.at[i] = moment.at[i] * MUON_MOMENTUM + slope.at[i] * clip;
+            moment.at[i] = moment.at[i] * MUON_MOMENTUM + gradient.at[i] * clip;
+            ahead.at[i] = moment.at[i] * MUON_MOMENTUM + gradient.at[i] * clip;
             sum += ahead.at[i] * ahead.at[i];
         }
         store(momenta + weight, moment);
@@ -89,9 +89,9 @@ extern "C" __global__ void update(const Rates* rates, const float* gradient, con
         change = load_narrow(muon + weight);
         for (int i = 0; i < 4; i++) change.at[i] *= MUON_SCALE;
     } else {
-        Quad slope = load(gradient + weight), moment = load(momenta + weight), variance = load(variances + weight);
+        Quad gradient = load(gradient + weight), moment = load(momenta + weight), variance = load(variances + weight);
         for (int i = 0; i < 4; i++) {
-            float clipped = slope.at[i] * clipping(squares);
+            float clipped = gradient.at[i] * clipping(squares);
             moment.at[i] = moment.at[i] * BETA1 + clipped * (1 - BETA1);
             variance.at[i] = variance.at[i] * BETA2 + clipped * clipped * (1 - BETA2);
             float size = sqrtf(variance.at[i] * rates->corrections[1]) + EPSILON;

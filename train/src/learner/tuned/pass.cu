@@ -35,9 +35,9 @@ extern "C" __global__ void encode(const Sample* samples, const float* table, Nar
     store_narrow(features + (sample * PITCH + GAP) * FEATURE_CHANNELS + at, quad, 1);
 }
 
-// Adds the slope of the expected regret to a lane's four, and returns the lane's part of that loss.
+// Adds the gradient of the expected regret to a lane's four, and returns the lane's part of that loss.
 // The largest of the moves' logits is 0.
-__device__ float add_regret(const Sample& sample, int first, Quad logit, Quad& slope) {
+__device__ float add_regret(const Sample& sample, int first, Quad logit, Quad& gradient) {
     float best = 0, part = 0, total = 0;
     for (int pit = 0; pit < PITS; pit++) best = fmaxf(best, from_half(sample.policy[pit]));
     Quad weight{}, regret{};
@@ -49,12 +49,12 @@ __device__ float add_regret(const Sample& sample, int first, Quad logit, Quad& s
     }
     total = warp_sum(total);
     float expected = warp_sum(part) / total, scale = REGRET_WEIGHT / total;
-    for (int i = 0; i < 4; i++) slope.at[i] += scale * REGRET_SHARPNESS * weight.at[i] * (regret.at[i] - expected);
+    for (int i = 0; i < 4; i++) gradient.at[i] += scale * REGRET_SHARPNESS * weight.at[i] * (regret.at[i] - expected);
     return scale * part;
 }
 
-// The three losses and their slope at each logit. A warp takes a sample, and each lane four logits.
-extern "C" __global__ void loss(const Sample* samples, const float* logits, Narrow* slopes, float* losses) {
+// The three losses and their gradient at each logit. A warp takes a sample, and each lane four logits.
+extern "C" __global__ void loss(const Sample* samples, const float* logits, Narrow* gradients, float* losses) {
     int index = thread_index() / 32, first = threadIdx.x % 32 * 4;
     bool live = index < BATCH && first < OUTPUTS;
     const Sample& sample = samples[min(index, BATCH - 1)];
@@ -95,29 +95,29 @@ extern "C" __global__ void loss(const Sample* samples, const float* logits, Narr
     bin_total = warp_sum(bin_total);
     mean = warp_sum(mean) / bin_total;
 
-    Quad slope;
+    Quad gradient;
     float error = mean - sample.value, move_loss = 0, bin_loss = 0;
     for (int i = 0; i < 4; i++) {
         if (first + i < PITS) {
-            slope.at[i] = POLICY_WEIGHT * (weight.at[i] / move_total * move_mass - target.at[i]);
+            gradient.at[i] = POLICY_WEIGHT * (weight.at[i] / move_total * move_mass - target.at[i]);
             move_loss -= POLICY_WEIGHT * target.at[i] * (logit.at[i] - logf(move_total));
         } else {
             float chance = weight.at[i] / bin_total;
-            slope.at[i] = chance - target.at[i] + 2 * MEAN_WEIGHT * error * chance * (margin.at[i] - mean);
+            gradient.at[i] = chance - target.at[i] + 2 * MEAN_WEIGHT * error * chance * (margin.at[i] - mean);
             bin_loss -= target.at[i] * (logit.at[i] - logf(bin_total));
         }
     }
-    if (REGRET_WEIGHT > 0) move_loss += add_regret(sample, first, logit, slope);
+    if (REGRET_WEIGHT > 0) move_loss += add_regret(sample, first, logit, gradient);
     float share = live ? 1.0f / STEP_SAMPLES : 0;
-    if (live) store_narrow(slopes + index * OUTPUTS + first, slope, share);
+    if (live) store_narrow(gradients + index * OUTPUTS + first, gradient, share);
     add_to(losses, move_loss * share);
     add_to(losses + 1, bin_loss * share);
     add_to(losses + 2, first == 0 ? error * error * share : 0);
 }
 
-extern "C" __global__ void relu_backward(Narrows<8>* slopes, const Narrows<8>* outputs) {
+extern "C" __global__ void relu_backward(Narrows<8>* gradients, const Narrows<8>* outputs) {
     if (thread_index() >= ROWS * (CHANNELS / 8)) return;
-    Narrows<8> slope = slopes[thread_index()], output = outputs[thread_index()];
-    for (int i = 0; i < 8; i++) slope.at[i] = widen(output.at[i]) > 0 ? slope.at[i] : 0;
-    slopes[thread_index()] = slope;
+    Narrows<8> gradient = gradients[thread_index()], output = outputs[thread_index()];
+    for (int i = 0; i < 8; i++) gradient.at[i] = widen(output.at[i]) > 0 ? gradient.at[i] : 0;
+    gradients[thread_index()] = gradient;
 }

@@ -53,7 +53,7 @@ impl<'a> Program<'a> {
     }
 
     pub fn step(mut self) -> Vec<Operation> {
-        for batch in 0..self.config.keys.learner.accumulation {
+        for batch in 0..self.config.settings.learner.accumulation {
             self.forward(self.buffers.upload.at(1 + batch * self.geometry.batch));
             self.backward();
             self.weight_gradients(batch > 0);
@@ -92,19 +92,19 @@ impl<'a> Program<'a> {
         self.launch(
             "loss",
             [batch * 32, 1],
-            &[samples, logits.address, buffers.logit_slopes.address, buffers.losses.address],
-            bytes(&[&buffers.logits, &buffers.logit_slopes]),
+            &[samples, logits.address, buffers.logit_gradients.address, buffers.losses.address],
+            bytes(&[&buffers.logits, &buffers.logit_gradients]),
         );
     }
 
     fn backward(&mut self) {
         let (Geometry { batch, layers, taps, channels, .. }, buffers) = (self.geometry, self.buffers);
-        let (slopes, size) = (&buffers.slopes, self.geometry.rows() * channels);
-        let logit_slopes = buffers.logit_slopes.matrix(0, [batch, OUTPUTS]);
+        let (gradients, size) = (&buffers.activation_gradients, self.geometry.rows() * channels);
+        let logit_gradients = buffers.logit_gradients.matrix(0, [batch, OUTPUTS]);
         self.multiply(Product::new(
-            logit_slopes,
+            logit_gradients,
             self.head(&buffers.folded).transposed(),
-            self.boards(slopes, layers),
+            self.boards(gradients, layers),
             1,
         ));
         // With one tap there is nothing to mirror.
@@ -112,18 +112,18 @@ impl<'a> Program<'a> {
         for layer in (0..layers).rev() {
             let weights =
                 mirrored.matrix(self.geometry.folded_layer(layer), [channels, taps * channels]).transposed();
-            let product = self.layer(self.windows(slopes, layer + 1, channels), weights, slopes, layer);
+            let product = self.layer(self.windows(gradients, layer + 1, channels), weights, gradients, layer);
             if layer % 2 == 1 {
                 self.multiply(product);
                 self.launch(
                     "relu_backward",
                     [size / 8, 1],
-                    &[slopes.at(layer * size), buffers.activations.at(layer * size)],
-                    3 * bytes(&[slopes]) / (layers + 1),
+                    &[gradients.at(layer * size), buffers.activations.at(layer * size)],
+                    3 * bytes(&[gradients]) / (layers + 1),
                 );
             } else {
                 self.multiply(Product {
-                    addend: Some((1.0, self.boards(slopes, layer + 2).address)),
+                    addend: Some((1.0, self.boards(gradients, layer + 2).address)),
                     ..product
                 });
             }
@@ -140,24 +140,25 @@ impl<'a> Program<'a> {
         let mut products = Vec::new();
         for tap in 0..geometry.taps {
             let inputs = every(size, buffers.activations.matrix(tap * channels, [rows, channels]));
-            let slopes = every(size, buffers.slopes.matrix(size + gap * channels, [rows, channels]));
+            let gradients =
+                every(size, buffers.activation_gradients.matrix(size + gap * channels, [rows, channels]));
             let result = every(
                 geometry.folded_layer(1),
                 gradient.matrix(tap * channels * channels, [channels, channels]),
             );
-            products.push(Product::new(inputs.transposed(), slopes, result, layers));
+            products.push(Product::new(inputs.transposed(), gradients, result, layers));
         }
         let features = every(feature_channels, buffers.features.matrix(0, [rows, feature_channels]));
         let stem = every(
             feature_channels * channels,
             gradient.matrix(geometry.folded_layer(layers), [feature_channels, channels]),
         );
-        let slopes = buffers.slopes.matrix(gap * channels, [rows, channels]);
-        products.push(Product::new(features.transposed(), slopes, stem, geometry.taps));
-        let logit_slopes = buffers.logit_slopes.matrix(0, [batch, OUTPUTS]);
+        let gradients = buffers.activation_gradients.matrix(gap * channels, [rows, channels]);
+        products.push(Product::new(features.transposed(), gradients, stem, geometry.taps));
+        let logit_gradients = buffers.logit_gradients.matrix(0, [batch, OUTPUTS]);
         products.push(Product::new(
             self.boards(&buffers.activations, layers).transposed(),
-            logit_slopes,
+            logit_gradients,
             self.head(gradient),
             1,
         ));

@@ -6,7 +6,7 @@ use cudarc::driver::{CudaModule, CudaStream, PinnedHostSlice, sys::CUdevice_attr
 use mancala_models::internal::Gpu;
 use mancala_train::{
     TrainError,
-    cuda::{self, Buffer, Launch, THREADS},
+    internal::{self, Buffer, Launch, THREADS},
 };
 use serde_json::{Value, json};
 
@@ -17,7 +17,7 @@ pub const SECONDS_A_RUN: f64 = 0.008;
 
 pub type Result<T> = std::result::Result<T, TrainError>;
 
-pub struct Rig<'a> {
+pub struct Harness<'a> {
     pub gpu: &'a Gpu,
     pub stream: Arc<CudaStream>,
     module: Arc<CudaModule>,
@@ -27,11 +27,11 @@ pub struct Rig<'a> {
     pub threads: usize,
 }
 
-impl<'a> Rig<'a> {
+impl<'a> Harness<'a> {
     pub fn new(gpu: &'a Gpu) -> Result<Self> {
         let stream = gpu.stream()?;
         let module =
-            cuda::compile(&format!("#define THREADS {THREADS}\n{}", include_str!("kernels.cu")), gpu)?;
+            internal::compile(&format!("#define THREADS {THREADS}\n{}", include_str!("kernels.cu")), gpu)?;
         let processors = gpu.context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize;
         Ok(Self {
             gpu,
@@ -102,15 +102,34 @@ pub fn time(mut run: impl FnMut(usize) -> Result<()>) -> Result<Figure> {
 
 /// A time, and whether the result agreed with the host's reference.
 #[derive(Clone, Copy)]
-pub struct Checked {
+pub struct Timing {
     pub seconds: Figure,
     pub correct: bool,
 }
 
-impl Checked {
-    /// The fields of its row, with a rate of this `amount` a second.
-    pub fn fields(self, rate: &str, amount: f64) -> Value {
-        let Figure { median, spread } = self.seconds;
-        json!({ rate: amount / median, "microseconds": median * 1e6, "spread": spread, "correct": self.correct })
+impl Timing {
+    /// Its rate, of this `amount` a second, under this name.
+    pub fn rate(self, name: &str, amount: f64) -> Rate {
+        let (Figure { median, spread }, correct) = (self.seconds, self.correct);
+        let fields = json!({ name: amount / median, "microseconds": median * 1e6, "spread": spread, "correct": correct });
+        Rate { a_second: amount / median, correct, fields }
     }
 }
+
+/// A test's finding, with the fields of its row.
+pub struct Rate {
+    pub a_second: f64,
+    pub correct: bool,
+    pub fields: Value,
+}
+
+impl Rate {
+    /// With a field that follows from the rate.
+    pub fn with(mut self, name: &str, value: impl FnOnce(f64) -> f64) -> Self {
+        self.fields[name] = json!(value(self.a_second));
+        self
+    }
+}
+
+/// The size and the rate of the largest test of its kind that gave the right result.
+pub type Largest = Option<(usize, f64)>;

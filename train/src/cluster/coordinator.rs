@@ -4,7 +4,7 @@ use std::{
     collections::HashSet,
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex,
+        Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     thread,
@@ -12,6 +12,7 @@ use std::{
 };
 
 use mancala_models::Network;
+use parking_lot::Mutex;
 
 use super::{
     INCOMING, NETWORK, Store,
@@ -20,31 +21,31 @@ use super::{
     status::{Stage, TICK},
 };
 use crate::{
-    Config, Progress, TrainError, config::Keys, sample::Sample, selfplay::Counts, shards, sync::lock,
-    window::Window,
+    Config, Progress, TrainError, config::Settings, replay::ReplayBuffer, sample::Sample, selfplay::Counts,
+    shards,
 };
 
-pub struct Hub {
+pub struct Coordinator {
     store: Store,
     lease: Lease,
     folder: PathBuf,
     mirror: Option<Mutex<Mirror>>,
     unpublished: Mutex<Option<Network>>,
-    /// Shards that are in the window but in no checkpoint yet, and so must stay in the store.
+    /// Shards that are in the replay buffer but in no checkpoint yet, and so must stay in the store.
     taken: Mutex<Vec<String>>,
     counts: Mutex<Counts>,
     error: Mutex<Option<TrainError>>,
     has_left: AtomicBool,
 }
 
-impl Hub {
+impl Coordinator {
     /// Becomes the run's learner. A remote run is copied to `scratch`, which must not exist.
     pub fn join(store: Store, scratch: &Path) -> Result<Arc<Self>, TrainError> {
         let folder = store.folder.clone().unwrap_or_else(|| scratch.into());
         crate::run_folder::claim(&folder)?;
         let lease = Lease::take(&store)?;
         let mirror = store.folder.is_none().then(|| Mirror::new(&folder).into());
-        let hub = Arc::new(Self {
+        let coordinator = Arc::new(Self {
             store,
             lease,
             folder,
@@ -55,8 +56,12 @@ impl Hub {
             error: Mutex::default(),
             has_left: false.into(),
         });
-        hub.repeat(|hub| hub.lease.renew(&hub.store));
-        hub.mirror.as_ref().map_or(Ok(()), |mirror| lock(mirror).pull(&hub.store)).map(|()| hub)
+        coordinator.repeat(|coordinator| coordinator.lease.renew(&coordinator.store));
+        coordinator
+            .mirror
+            .as_ref()
+            .map_or(Ok(()), |mirror| mirror.lock().pull(&coordinator.store))
+            .map(|()| coordinator)
     }
 
     /// Where the run is on this machine.
@@ -78,12 +83,12 @@ impl Hub {
         self: &Arc<Self>,
         config: &Config,
         network: &Network,
-        window: Arc<Window>,
+        replay: Arc<ReplayBuffer>,
     ) -> Result<(), TrainError> {
         self.saved(&[])?;
         self.publish(network.clone());
-        let (keys, mut seen) = (config.keys.clone(), HashSet::new());
-        self.repeat(move |hub| hub.exchange(&keys, &window, &mut seen));
+        let (settings, mut seen) = (config.settings.clone(), HashSet::new());
+        self.repeat(move |coordinator| coordinator.exchange(&settings, &replay, &mut seen));
         (self.store.note)(&format!("waiting for workers: mancala selfplay --run {}", self.store.url));
         while self.counts()?.samples == 0 && !self.store.stop.load(Relaxed) {
             thread::sleep(TICK / 10);
@@ -92,32 +97,34 @@ impl Hub {
     }
 
     pub(crate) fn publish(&self, network: Network) {
-        *lock(&self.unpublished) = Some(network);
+        *self.unpublished.lock() = Some(network);
     }
 
     /// The totals of the shards so far, or the error that stopped a thread.
     pub(crate) fn counts(&self) -> Result<Counts, TrainError> {
-        lock(&self.error).take().map_or_else(|| Ok(*lock(&self.counts)), Err)
+        self.error.lock().take().map_or_else(|| Ok(*self.counts.lock()), Err)
     }
 
     /// The shards that a checkpoint made after this call will cover.
     pub(crate) fn take_names(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.taken))
+        std::mem::take(&mut self.taken.lock())
     }
 
     /// Sends the folder's changes, and then removes the shards that they cover.
     pub(crate) fn saved(&self, covered: &[String]) -> Result<(), TrainError> {
         self.lease.renew(&self.store)?;
-        self.mirror.as_ref().map_or(Ok(()), |mirror| lock(mirror).push(&self.store))?;
+        self.mirror.as_ref().map_or(Ok(()), |mirror| mirror.lock().push(&self.store))?;
         covered.iter().try_for_each(|name| self.store.delete(name))
     }
 
     fn repeat(self: &Arc<Self>, mut work: impl FnMut(&Self) -> Result<(), TrainError> + Send + 'static) {
         let weak = Arc::downgrade(self);
         thread::spawn(move || {
-            while let Some(hub) = weak.upgrade().filter(|hub| !hub.has_left.load(Relaxed)) {
-                if let Err(error) = work(&hub) {
-                    *lock(&hub.error) = Some(error);
+            while let Some(coordinator) =
+                weak.upgrade().filter(|coordinator| !coordinator.has_left.load(Relaxed))
+            {
+                if let Err(error) = work(&coordinator) {
+                    *coordinator.error.lock() = Some(error);
                     break;
                 }
                 thread::sleep(TICK / 2);
@@ -125,8 +132,13 @@ impl Hub {
         });
     }
 
-    fn exchange(&self, keys: &Keys, window: &Window, seen: &mut HashSet<String>) -> Result<(), TrainError> {
-        let network = lock(&self.unpublished).take();
+    fn exchange(
+        &self,
+        settings: &Settings,
+        replay: &ReplayBuffer,
+        seen: &mut HashSet<String>,
+    ) -> Result<(), TrainError> {
+        let network = self.unpublished.lock().take();
         if let Some(network) = network {
             self.store.put(NETWORK, network.to_half_bytes())?;
             self.lease.change(|status| status.network += 1);
@@ -135,19 +147,19 @@ impl Hub {
         *seen = listed.iter().filter_map(|(name, _)| seen.take(name)).collect();
         listed.retain(|(name, _)| !seen.contains(name));
         let waiting = listed.iter().map(|(_, bytes)| *bytes as usize / size_of::<Sample>()).sum::<usize>();
-        self.lease.change(|status| status.paused = waiting > keys.replay.window / 2);
+        self.lease.change(|status| status.paused = waiting > settings.replay.window / 2);
         let started = Instant::now();
         for (name, _) in listed.into_iter().take_while(|_| started.elapsed() < TICK) {
             let Some(bytes) = self.store.get(&name)? else { continue };
-            match shards::from_bytes(&bytes, keys.rules) {
+            match shards::from_bytes(&bytes, settings.rules) {
                 Ok((samples, counts)) => {
-                    while !window.offer(&samples) {
+                    while !replay.offer(&samples) {
                         if self.has_left.load(Relaxed) {
                             return Ok(());
                         }
                     }
-                    *lock(&self.counts) += counts;
-                    lock(&self.taken).push(name.clone());
+                    *self.counts.lock() += counts;
+                    self.taken.lock().push(name.clone());
                 }
                 Err(cause) => (self.store.note)(&format!("passing over {}/{name}: {cause}", self.store.url)),
             }

@@ -1,20 +1,18 @@
-//! The replay window, which also keeps self-play and the learner in step.
+//! The replay buffer, which also keeps self-play and the learner in step.
 
-use std::{
-    sync::{Condvar, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::time::Duration;
 
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use rand::{Rng, RngExt};
 
-use crate::{config::Keys, sample::Sample, sync::lock};
+use crate::{config::Settings, sample::Sample};
 
 /// How long either side waits before it looks at the clock and for errors again.
 const PATIENCE: Duration = Duration::from_millis(20);
 
 /// The newest samples. Each new one earns the learner `reuse` draws. The learner waits when it has none
 /// left, and self-play waits when too many are unspent.
-pub struct Window {
+pub struct ReplayBuffer {
     ring: Mutex<Ring>,
     changed: Condvar,
     capacity: usize,
@@ -43,11 +41,12 @@ impl Ring {
     }
 }
 
-impl Window {
-    /// A window that starts with these samples, oldest first. They earn no draws.
-    pub fn new(keys: &Keys, saved: &[Sample]) -> Self {
-        let (capacity, reuse) = (keys.replay.window, keys.replay.reuse);
-        let most_unspent = (reuse * capacity as f64 / 8.0).max(2.0 * keys.learner.samples_per_step() as f64);
+impl ReplayBuffer {
+    /// A buffer that starts with these samples, oldest first. They earn no draws.
+    pub fn new(settings: &Settings, saved: &[Sample]) -> Self {
+        let (capacity, reuse) = (settings.replay.window, settings.replay.reuse);
+        let most_unspent =
+            (reuse * capacity as f64 / 8.0).max(2.0 * settings.learner.samples_per_step() as f64);
         let mut ring = Ring { samples: Vec::new(), oldest: 0, draws: 0.0, unsaved: 0 };
         ring.add(saved, capacity);
         Self { ring: Mutex::new(ring), changed: Condvar::new(), capacity, reuse, most_unspent }
@@ -74,13 +73,13 @@ impl Window {
     }
 
     /// Whether the learner has earned this many draws.
-    pub(crate) fn can_draw(&self, samples: usize) -> bool {
-        lock(&self.ring).draws >= samples as f64
+    pub fn can_draw(&self, samples: usize) -> bool {
+        self.ring.lock().draws >= samples as f64
     }
 
     /// Copies of the samples that have come since the last call and are still here, oldest first.
-    pub(crate) fn take_unsaved(&self) -> Vec<Sample> {
-        let mut ring = lock(&self.ring);
+    pub fn take_unsaved(&self) -> Vec<Sample> {
+        let mut ring = self.ring.lock();
         let count = std::mem::take(&mut ring.unsaved);
         let (newer, older) = ring.samples.split_at(ring.oldest);
         let from_newer = count.min(newer.len());
@@ -88,9 +87,9 @@ impl Window {
     }
 
     fn when(&self, ready: impl Fn(&Ring) -> bool) -> Option<MutexGuard<'_, Ring>> {
-        let ring = lock(&self.ring);
-        let waited = self.changed.wait_timeout_while(ring, PATIENCE, |ring| !ready(ring));
-        Some(waited.unwrap_or_else(PoisonError::into_inner).0).filter(|ring| ready(ring))
+        let mut ring = self.ring.lock();
+        self.changed.wait_while_for(&mut ring, |ring| !ready(ring), PATIENCE);
+        ready(&ring).then_some(ring)
     }
 }
 
@@ -103,21 +102,21 @@ mod tests {
 
     #[test]
     fn it_keeps_the_newest_samples_and_bounds_their_reuse() {
-        let mut keys = Keys::default();
-        (keys.replay.window, keys.replay.reuse, keys.learner.batch) = (8, 2.0, 4);
-        let (window, mut rng) = (Window::new(&keys, &[]), SmallRng::seed_from_u64(1));
+        let mut settings = Settings::default();
+        (settings.replay.window, settings.replay.reuse, settings.learner.batch) = (8, 2.0, 4);
+        let (replay, mut rng) = (ReplayBuffer::new(&settings, &[]), SmallRng::seed_from_u64(1));
         let samples: Vec<_> =
             (0..20_u8).map(|age| Sample { value: age.into(), ..Sample::zeroed() }).collect();
-        assert!(window.offer(&samples));
-        assert!(!window.offer(&samples));
+        assert!(replay.offer(&samples));
+        assert!(!replay.offer(&samples));
         let mut batch = [Sample::zeroed(); 4];
         for _ in 0..10 {
-            assert!(window.draw(&mut batch, &mut rng));
+            assert!(replay.draw(&mut batch, &mut rng));
             assert!(batch.iter().all(|sample| sample.value >= 12.0));
         }
-        assert!(!window.draw(&mut batch, &mut rng));
-        assert_eq!(window.take_unsaved(), samples[12..]);
-        assert!(window.offer(&samples[..5]));
-        assert_eq!(window.take_unsaved(), samples[..5]);
+        assert!(!replay.draw(&mut batch, &mut rng));
+        assert_eq!(replay.take_unsaved(), samples[12..]);
+        assert!(replay.offer(&samples[..5]));
+        assert_eq!(replay.take_unsaved(), samples[..5]);
     }
 }

@@ -35,7 +35,7 @@ struct Score {
     margin_error: f64,
 }
 
-pub struct Examiner {
+pub struct Scorer {
     networks: Option<Sender<(Network, Totals)>>,
     /// One for the start-up, and then for each network the share of outcomes kept, unless it was stopped.
     results: Receiver<Result<Option<f64>, EvaluatorError>>,
@@ -44,7 +44,7 @@ pub struct Examiner {
     thread: Option<JoinHandle<()>>,
 }
 
-impl Examiner {
+impl Scorer {
     /// Returns once it is ready for networks of this one's shape.
     pub fn start(
         network: &Network,
@@ -52,7 +52,7 @@ impl Examiner {
         log: Arc<Log>,
         stop: Arc<AtomicBool>,
     ) -> Result<Self, TrainError> {
-        let ((networks, submitted), (scored, results)) = (mpsc::channel(), mpsc::channel());
+        let ((networks, submitted), (answers, results)) = (mpsc::channel(), mpsc::channel());
         let batch = if device.is_cuda() { GPU_BATCH } else { CPU_BATCH };
         let (first, device, rules) = (Prepared::new(network, device, batch), device.clone(), network.rules());
         let thread = thread::spawn(move || {
@@ -64,7 +64,7 @@ impl Examiner {
                 let mut evaluations = vec![Evaluation::default(); boards.len()];
                 let warm = batch.min(boards.len());
                 evaluator.evaluate(&boards[..warm], &mut evaluations[..warm])?;
-                scored.send(Ok(None))?;
+                answers.send(Ok(None))?;
                 for (network, totals) in submitted {
                     evaluator.swap(&Prepared::new(&network, &device, batch))?;
                     let running = || !stop.load(Ordering::Relaxed);
@@ -74,22 +74,22 @@ impl Examiner {
                     }
                     let score = running().then(|| score(&set, &evaluations, totals));
                     score.iter().try_for_each(|score| log.append("scores", score.totals.steps, score))?;
-                    scored.send(Ok(score.map(|score| score.quality.outcome_kept)))?;
+                    answers.send(Ok(score.map(|score| score.quality.outcome_kept)))?;
                 }
                 Ok::<_, EvaluatorError>(())
             };
             if let Err(error) = work() {
-                let _ = scored.send(Err(error));
+                let _ = answers.send(Err(error));
             }
         });
-        let examiner = Self {
+        let scorer = Self {
             networks: Some(networks),
             results,
             pending: 1.into(),
             latest: None.into(),
             thread: Some(thread),
         };
-        examiner.wait().map(|()| examiner)
+        scorer.wait().map(|()| scorer)
     }
 
     /// Has a network scored, which the run had when it reached these totals, if its rules have solved positions.
@@ -124,7 +124,7 @@ impl Examiner {
     }
 }
 
-impl Drop for Examiner {
+impl Drop for Scorer {
     fn drop(&mut self) {
         self.networks = None;
         // A panic has already printed its message.
