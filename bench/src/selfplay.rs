@@ -64,16 +64,16 @@ pub fn bench_selfplay(
     note: fn(&str),
 ) -> Result<Report, BenchError> {
     let mut report = Report::new(&LAYOUT, context);
-    let mut settings = config.settings().selfplay.clone();
-    let table = endgame_table(&settings, network.rules(), threads, note).map_err(BenchError::from_cause)?;
+    let mut settings = config.settings().clone();
+    let table = endgame_table(&settings, threads, note).map_err(BenchError::from_cause)?;
     // A large network on a CPU would take minutes over a GPU's batch.
     let usual = [if device.is_cuda() {
-        settings.games
+        settings.selfplay.games
     } else {
-        settings.games.min(config.architecture().either(128, 8))
+        settings.selfplay.games.min(config.architecture().either(128, 8))
     }];
     for &batch in if batches.is_empty() { &usual } else { batches } {
-        settings.games = batch;
+        settings.selfplay.games = batch;
         let bare = report.record(on_row, || {
             let mut evaluator =
                 NetworkEvaluator::new(network, device, batch, threads).map_err(BenchError::from_cause)?;

@@ -1,11 +1,64 @@
-//! What a board is worth, given what its moves are worth.
+//! The last step of a simulation: taking a leaf's value and proofs back to the root.
 
 use mancala_engine::PITS;
 
-use crate::{Params, node::Node};
+use crate::{Params, Tree, node::Node};
 
 /// The most seeds that [`Params::relay_optimism`] is a share of.
 const MOST_HOPED_FOR: f32 = 16.0;
+
+impl Tree {
+    /// Backs up the proven move at the end of `path`, whose bounds replace any value that it is given.
+    #[inline]
+    pub(crate) fn back_up_proven(&mut self) {
+        self.back_up_value(0.0);
+    }
+
+    /// Takes the margin of the board at the end of `path`, and values each board above it anew.
+    #[inline]
+    pub(crate) fn back_up_value(&mut self, mut value: f32) {
+        let params = self.own_params();
+        for edge in self.path.iter().rev() {
+            let (node, pit) = (self.arena.change(edge.node), usize::from(edge.pit));
+            node.record(pit, node.step(pit).before(value));
+            if edge.node != 0 {
+                value = node.value(&params);
+            }
+        }
+        self.select_along_path();
+    }
+
+    /// Adds a visit to each move of `path` whose result is `loss` below the move's value. For trials only.
+    #[inline]
+    pub(crate) fn back_up_pending(&mut self, loss: f32) {
+        for edge in &self.path {
+            let (node, pit) = (self.arena.change(edge.node), usize::from(edge.pit));
+            node.record(pit, node.values[pit] - loss / (node.visits[pit] + 1) as f32);
+        }
+        self.select_along_path();
+    }
+
+    /// A pass of its own, since reading a vector just after writing one of its lanes stalls the processor.
+    #[inline]
+    fn select_along_path(&mut self) {
+        let params = self.own_params();
+        for edge in self.path.iter().skip(1) {
+            self.arena.nodes[edge.node as usize].select(&params);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn back_up_bounds(&mut self, mut lower: i32, mut upper: i32) {
+        for edge in self.path.iter().rev() {
+            let (node, pit) = (self.arena.change(edge.node), usize::from(edge.pit));
+            let (one, other) = (node.step(pit).before(lower), node.step(pit).before(upper));
+            if !node.tighten(pit, one.min(other), one.max(other)) {
+                return;
+            }
+            (lower, upper) = node.bounds();
+        }
+    }
+}
 
 impl Node {
     /// The evaluator's margin, as far as the proofs allow it.

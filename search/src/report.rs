@@ -50,6 +50,11 @@ impl Tree {
         self.root().into_iter().flat_map(reports)
     }
 
+    /// The evaluator's own margin for the root, as far as the proofs allow it.
+    pub fn evaluation(&self) -> Option<f32> {
+        self.root().map(Node::own_value)
+    }
+
     /// The move to play: the one whose margin is highest, allowing for proofs and for how little it was
     /// visited. Before any simulation, it is the evaluator's own choice.
     pub fn best_move(&self) -> Option<Move> {

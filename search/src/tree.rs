@@ -1,4 +1,4 @@
-//! The steps of a simulation: descend to a leaf, expand it, and back up its value and proofs.
+//! A tree, and the first steps of a simulation: descend to a leaf, and expand it.
 
 use std::sync::Arc;
 
@@ -97,15 +97,40 @@ impl Tree {
             && (self.root().is_none_or(|root| (root.total_visits() as u32) < visits)
                 || self.has_untried_move())
         {
-            match self.descend() {
-                Leaf::Proven => self.back_up_proven(),
-                Leaf::New(board) => {
-                    self.gathered = Some(board);
-                    break;
-                }
+            let leaf = self.descend();
+            if self.reach(leaf).is_some() {
+                break;
             }
         }
         self.gathered
+    }
+
+    /// Begins one simulation with this move, for a caller that has its own rule at the root. It returns no
+    /// board if the move is exact, and does nothing unless the move is among [`Tree::moves`].
+    pub fn gather_move(&mut self, mv: Move) -> Option<Board> {
+        let root = self.root().filter(|root| root.board.moves().contains(mv))?;
+        let leaf = self.descend_by(mv.index(), root.lowers[mv.index()].into());
+        self.reach(leaf)
+    }
+
+    #[inline]
+    fn reach(&mut self, leaf: Leaf) -> Option<Board> {
+        self.gathered = match leaf {
+            Leaf::New(board) => Some(board),
+            Leaf::Proven => {
+                self.back_up_proven();
+                None
+            }
+        };
+        self.gathered
+    }
+
+    /// Replaces the root's priors, as self-play's noise does. They are checked as an evaluator's are.
+    pub fn set_priors(&mut self, priors: [f32; PITS]) -> Result<(), SearchError> {
+        if let Some(root) = self.arena.nodes.first_mut() {
+            root.priors = PackedEvaluation::new(root.board, &Evaluation { priors, margin: 0.0 })?.priors;
+        }
+        Ok(())
     }
 
     /// Starts loading what [`Tree::apply`] will touch, for a caller whose trees do not all fit in the cache.
@@ -142,7 +167,7 @@ impl Tree {
     }
 
     #[inline]
-    fn own_params(&self) -> Params {
+    pub(crate) fn own_params(&self) -> Params {
         self.params.under(self.board.rules())
     }
 
@@ -158,23 +183,30 @@ impl Tree {
     }
 
     /// Follows the selected moves from the root of a tree that is not settled, noting them in `path`.
-    ///
+    #[inline]
+    pub(crate) fn descend(&mut self) -> Leaf {
+        let Some(root) = self.root() else {
+            self.path.clear();
+            return Leaf::New(self.board);
+        };
+        let pit = root.root_move(&self.own_params(), self.focus);
+        self.descend_by(
+            pit,
+            if self.focus == Focus::BestMove { root.bounds().0 } else { root.lowers[pit].into() },
+        )
+    }
+
     /// As in alpha-beta, only margins between `alpha` and `beta` can matter to the root. A move that is proven
     /// to lie outside them is passed over, so every descent below the root ends at a new board.
     #[inline]
-    pub(crate) fn descend(&mut self) -> Leaf {
+    fn descend_by(&mut self, mut pit: usize, mut alpha: i32) -> Leaf {
         self.path.clear();
-        let Some(mut node) = self.arena.nodes.first() else { return Leaf::New(self.board) };
-        let params = self.own_params();
-        let (mut id, mut pit) = (0, node.root_move(&params, self.focus));
+        let (mut id, mut node, params) = (0, &self.arena.nodes[0], self.own_params());
         if node.is_exact(pit) {
             self.path.push(Edge { node: id, pit: pit as u8 });
             return Leaf::Proven;
         }
-        let (mut alpha, mut beta) = (i32::from(node.lowers[pit]), i32::from(node.uppers[pit]));
-        if self.focus == Focus::BestMove {
-            alpha = node.bounds().0;
-        }
+        let mut beta = i32::from(node.uppers[pit]);
         loop {
             self.path.push(Edge { node: id, pit: pit as u8 });
             id = node.children[pit];
@@ -207,57 +239,6 @@ impl Tree {
         }
         self.back_up_bounds(lower, upper);
         self.back_up_value(node.own_value());
-    }
-
-    /// Backs up the proven move at the end of `path`, whose bounds replace any value that it is given.
-    #[inline]
-    pub(crate) fn back_up_proven(&mut self) {
-        self.back_up_value(0.0);
-    }
-
-    /// Takes the margin of the board at the end of `path`, and values each board above it anew.
-    #[inline]
-    fn back_up_value(&mut self, mut value: f32) {
-        let params = self.own_params();
-        for edge in self.path.iter().rev() {
-            let (node, pit) = (self.arena.change(edge.node), usize::from(edge.pit));
-            node.record(pit, node.step(pit).before(value));
-            if edge.node != 0 {
-                value = node.value(&params);
-            }
-        }
-        self.select_along_path();
-    }
-
-    /// Adds a visit to each move of `path` whose result is `loss` below the move's value. For trials only.
-    #[inline]
-    pub(crate) fn back_up_pending(&mut self, loss: f32) {
-        for edge in &self.path {
-            let (node, pit) = (self.arena.change(edge.node), usize::from(edge.pit));
-            node.record(pit, node.values[pit] - loss / (node.visits[pit] + 1) as f32);
-        }
-        self.select_along_path();
-    }
-
-    /// A pass of its own, since reading a vector just after writing one of its lanes stalls the processor.
-    #[inline]
-    fn select_along_path(&mut self) {
-        let params = self.own_params();
-        for edge in self.path.iter().skip(1) {
-            self.arena.nodes[edge.node as usize].select(&params);
-        }
-    }
-
-    #[inline]
-    fn back_up_bounds(&mut self, mut lower: i32, mut upper: i32) {
-        for edge in self.path.iter().rev() {
-            let (node, pit) = (self.arena.change(edge.node), usize::from(edge.pit));
-            let (one, other) = (node.step(pit).before(lower), node.step(pit).before(upper));
-            if !node.tighten(pit, one.min(other), one.max(other)) {
-                return;
-            }
-            (lower, upper) = node.bounds();
-        }
     }
 
     /// Narrows the bounds of the root's moves, if there is a root.

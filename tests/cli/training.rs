@@ -125,8 +125,9 @@ fn presets_spell_out_every_key_and_quick_has_the_defaults() {
             .filter_map(|line| Some(line.split_once(" = ")?.0.to_owned()))
             .collect::<Vec<_>>()
     };
-    for preset in ["quick", "gpu", "gpu-conv", "kalah-empty-capture", "avalanche", "oware", "ordering"] {
-        let text = fs::read_to_string(format!("configs/{preset}.toml")).unwrap();
+    let files = fs::read_dir("configs").unwrap().map(|entry| entry.unwrap().path());
+    for preset in files.filter(|path| path.extension().unwrap() == "toml") {
+        let text = fs::read_to_string(preset).unwrap();
         let config = Config::parse(&text, &["Learner.Optimizer = AdamW".into()]).unwrap();
         assert_eq!(Config::parse(&config.to_string(), &[]).unwrap(), config);
         assert_eq!(keys(&text), keys(&defaults.to_string()));

@@ -42,18 +42,16 @@ impl<'a> Source<'a> {
             return coordinator.start(config, network, replay.clone()).map(|()| Self::Workers(coordinator));
         }
         let (settings, threads) = (&config.settings, run.threads);
-        let table = endgame_table(&settings.selfplay, settings.rules, threads, run.note)?;
+        let table = endgame_table(settings, threads, run.note)?;
         if threads > 1 || device.is_cuda() {
             let replay = replay.clone();
             let selfplay =
-                SelfPlay::start(&settings.selfplay, table, network, device, threads, rng, move |new| {
-                    replay.offer(new)
-                });
+                SelfPlay::start(settings, table, network, device, threads, rng, move |new| replay.offer(new));
             return selfplay.map(Self::Threads);
         }
         let games = settings.selfplay.games;
         Ok(Self::InTurn(Box::new(InTurn {
-            actor: Actor::new(&settings.selfplay, settings.rules, table, SmallRng::from_rng(rng)),
+            actor: Actor::new(settings, table, SmallRng::from_rng(rng)),
             evaluator: NetworkEvaluator::new(network, device, games, 1)?,
             device: device.clone(),
             games,

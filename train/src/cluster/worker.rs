@@ -81,15 +81,9 @@ impl Worker<'_> {
             return Ok(());
         };
         let (unsent, most_unsent) = (self.unsent.clone(), config.settings.replay.window / 4);
-        let table = endgame_table(&config.settings.selfplay, first.rules(), threads, self.store.note)?;
-        let selfplay = SelfPlay::start(
-            &config.settings.selfplay,
-            table,
-            &first,
-            device,
-            threads,
-            rng,
-            move |samples| {
+        let table = endgame_table(&config.settings, threads, self.store.note)?;
+        let selfplay =
+            SelfPlay::start(&config.settings, table, &first, device, threads, rng, move |samples| {
                 let has_room = unsent.lock().len() <= most_unsent;
                 if has_room {
                     unsent.lock().extend(samples)
@@ -97,8 +91,7 @@ impl Worker<'_> {
                     thread::sleep(TICK / 25)
                 }
                 has_room
-            },
-        )?;
+            })?;
         (self.store.note)(&format!(
             "playing {} with the {} network on {device}",
             config.settings.rules,

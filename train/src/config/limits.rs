@@ -3,12 +3,12 @@
 use mancala_engine::Position;
 use mancala_models::Architecture;
 
-use super::{Config, Settings, VERSION};
+use super::{Config, Method, Settings, VERSION};
 
 impl Settings {
     /// The config, or a message that names the first impossible key.
     pub(super) fn check(self) -> Result<Config, String> {
-        let Self { network, selfplay, replay, learner, .. } = &self;
+        let Self { network, selfplay, search, replay, learner, .. } = &self;
         if self.version > VERSION {
             return Err(format!("version {} needs a newer release of mancala", self.version));
         }
@@ -27,6 +27,13 @@ impl Settings {
             ("selfplay.lambda", selfplay.lambda, 0.0, 1.0),
             ("selfplay.table_seeds", selfplay.table_seeds.into(), 0.0, 32.0),
             ("selfplay.refresh_steps", selfplay.refresh_steps as f64, 1.0, 1e9),
+            ("search.exploration", search.exploration, 0.0, 1000.0),
+            ("search.noise_share", search.noise_share, 0.0, 1.0),
+            ("search.noise_concentration", search.noise_concentration, 0.01, 100.0),
+            ("search.move_temperature", search.move_temperature, 0.0, 100.0),
+            ("search.gumbel_moves", search.gumbel_moves as f64, 1.0, 6.0),
+            ("search.gumbel_visits", search.gumbel_visits, 0.0, 1e4),
+            ("search.gumbel_scale", search.gumbel_scale, 0.001, 100.0),
             ("learner.batch", learner.batch as f64, 1.0, 65_536.0),
             ("learner.accumulation", learner.accumulation as f64, 1.0, 64.0),
             ("learner.learning_rate", learner.learning_rate, 1e-9, 1.0),
@@ -44,6 +51,9 @@ impl Settings {
             if !(least..=most).contains(&value) {
                 return Err(format!("{key} must be from {least} to {most}, not {value}"));
             }
+        }
+        if search.method != Method::Engine && selfplay.simulations == 0 {
+            return Err("selfplay.simulations must be above 0 unless search.method is \"engine\"".into());
         }
         if selfplay.table_seeds > 0 && !self.rules.is_solvable() {
             return Err(format!(

@@ -1,5 +1,6 @@
-//! A run's settings. `configs/quick.toml` explains each key, and its values are the defaults.
+//! A run's settings. `configs/quick.toml` explains each key.
 
+mod defaults;
 mod limits;
 mod text;
 
@@ -47,6 +48,7 @@ pub struct Settings {
     pub checkpoints_kept: usize,
     pub network: NetworkSettings,
     pub selfplay: SelfPlaySettings,
+    pub search: SearchSettings,
     pub replay: ReplaySettings,
     pub learner: LearnerSettings,
 }
@@ -72,10 +74,27 @@ pub struct SelfPlaySettings {
     #[serde(deserialize_with = "any_case")]
     pub policy_target: PolicyTarget,
     pub temperature: f64,
+    #[serde(deserialize_with = "any_case")]
+    pub value_target: ValueTarget,
     pub lambda: f64,
     pub table_seeds: u8,
     pub refresh_steps: u64,
     pub teacher: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SearchSettings {
+    #[serde(deserialize_with = "any_case")]
+    pub method: Method,
+    pub exploration: f64,
+    pub noise_share: f64,
+    pub noise_concentration: f64,
+    pub move_temperature: f64,
+    pub temperature_moves: usize,
+    pub gumbel_moves: usize,
+    pub gumbel_visits: f64,
+    pub gumbel_scale: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -113,7 +132,26 @@ pub enum Optimizer {
     AdamW,
 }
 
-/// What the move probabilities are trained on, and self-play's moves are drawn from.
+/// How self-play spends its simulations and chooses its move. `selfplay::search` has a module for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    Engine,
+    AlphaZero,
+    Gumbel,
+}
+
+/// What the margin is trained on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ValueTarget {
+    /// The search's margin, corrected by how the game went on.
+    Search,
+    /// The margin by which the game ended (Silver et al. 2018).
+    Result,
+}
+
+/// What the move probabilities are trained on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum PolicyTarget {
@@ -128,74 +166,6 @@ pub enum PolicyTarget {
 impl LearnerSettings {
     pub fn samples_per_step(&self) -> usize {
         self.batch * self.accumulation
-    }
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            version: VERSION,
-            rules: Rules::Kalah,
-            seconds: 120.0,
-            samples: 0,
-            random_seed: 1,
-            checkpoint_seconds: 30.0,
-            checkpoints_kept: 3,
-            network: NetworkSettings::default(),
-            selfplay: SelfPlaySettings::default(),
-            replay: ReplaySettings::default(),
-            learner: LearnerSettings::default(),
-        }
-    }
-}
-
-impl Default for NetworkSettings {
-    fn default() -> Self {
-        Self { trunk: Trunk::Dense, blocks: 4, width: 64 }
-    }
-}
-
-impl Default for SelfPlaySettings {
-    fn default() -> Self {
-        Self {
-            games: 128,
-            simulations: 0,
-            seeds_per_pit: vec![3, 4, 4, 4, 4, 4, 5, 6],
-            random_boards: 0.1,
-            opening_moves: 8,
-            random_moves: 0.15,
-            policy_target: PolicyTarget::Margins,
-            temperature: 1.0,
-            lambda: 0.5,
-            table_seeds: 0,
-            refresh_steps: 50,
-            teacher: String::new(),
-        }
-    }
-}
-
-impl Default for ReplaySettings {
-    fn default() -> Self {
-        Self { window: 200_000, reuse: 1.5 }
-    }
-}
-
-impl Default for LearnerSettings {
-    fn default() -> Self {
-        Self {
-            batch: 1024,
-            accumulation: 1,
-            optimizer: Optimizer::Muon,
-            learning_rate: 0.006,
-            warmup_steps: 50,
-            decay_share: 0.7,
-            weight_decay: 0.02,
-            clip: 2.0,
-            average_steps: 30.0,
-            policy_weight: 1.0,
-            regret_weight: 0.0,
-            mean_weight: 0.1,
-        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mancala_engine::{Board, Rules};
+use mancala_engine::Board;
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 use mancala_solver::Table;
 use rand::rngs::SmallRng;
@@ -11,7 +11,7 @@ use super::{
     Counts,
     game::{Context, Game},
 };
-use crate::{config::SelfPlaySettings, sample::Sample};
+use crate::{config::Settings, sample::Sample};
 
 /// How many games ahead their memory is asked for. Thousands of games outgrow the processor's cache.
 const PREFETCHED: usize = 4;
@@ -24,17 +24,11 @@ pub struct Actor<'a> {
 }
 
 impl<'a> Actor<'a> {
-    pub fn new(
-        settings: &'a SelfPlaySettings,
-        rules: Rules,
-        table: Option<Arc<Table>>,
-        rng: SmallRng,
-    ) -> Self {
-        let mut context =
-            Context { settings, rules, table, rng, samples: Vec::new(), counts: Counts::default() };
-        let mut games: Vec<Game> = (0..settings.games).map(|_| Game::new(&mut context)).collect();
+    pub fn new(settings: &'a Settings, table: Option<Arc<Table>>, rng: SmallRng) -> Self {
+        let mut context = Context { settings, table, rng, samples: Vec::new(), counts: Counts::default() };
+        let mut games: Vec<Game> = (0..settings.selfplay.games).map(|_| Game::new(&mut context)).collect();
         let boards = games.iter_mut().map(|game| game.next_leaf(&mut context)).collect();
-        Self { context, games, boards, evaluations: vec![Evaluation::default(); settings.games] }
+        Self { context, games, boards, evaluations: vec![Evaluation::default(); settings.selfplay.games] }
     }
 
     /// Returns the samples of the games that this round finished, and its counts.

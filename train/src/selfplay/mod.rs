@@ -3,6 +3,7 @@
 
 mod actor;
 mod game;
+mod search;
 mod serving;
 mod target;
 
@@ -16,7 +17,7 @@ use std::{
 
 pub use actor::Actor;
 use crossbeam_channel::{Sender, bounded, unbounded};
-use mancala_engine::{Board, Rules};
+use mancala_engine::Board;
 use mancala_models::{Device, Network, cache_folder, internal::Prepared};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 use mancala_solver::{Table, TableEvent};
@@ -24,7 +25,7 @@ use parking_lot::Mutex;
 use rand::{SeedableRng, rngs::SmallRng};
 use serving::{Following, Newest, ToServers};
 
-use crate::{TrainError, config::SelfPlaySettings, sample::Sample};
+use crate::{TrainError, config::Settings, sample::Sample};
 
 /// Enough to keep a GPU busy while some servers work on the host.
 const SERVERS: usize = 4;
@@ -65,8 +66,7 @@ pub struct SelfPlay {
 type Sink = Box<dyn Fn(&[Sample]) -> bool + Send + Sync>;
 
 struct Shared {
-    settings: SelfPlaySettings,
-    rules: Rules,
+    settings: Settings,
     table: Option<Arc<Table>>,
     device: Device,
     newest: Newest,
@@ -79,7 +79,7 @@ struct Shared {
 impl SelfPlay {
     /// Starts `threads` threads that hand their samples to `sink`, again and again until it takes them.
     pub fn start(
-        settings: &SelfPlaySettings,
+        settings: &Settings,
         table: Option<Arc<Table>>,
         network: &Network,
         device: &Device,
@@ -89,10 +89,9 @@ impl SelfPlay {
     ) -> Result<Self, TrainError> {
         let shared = Arc::new(Shared {
             settings: settings.clone(),
-            rules: network.rules(),
             table,
             device: device.clone(),
-            newest: Mutex::new(Arc::new(Prepared::new(network, device, settings.games))),
+            newest: Mutex::new(Arc::new(Prepared::new(network, device, settings.selfplay.games))),
             sink: Box::new(sink),
             counts: Mutex::default(),
             error: Mutex::default(),
@@ -102,7 +101,8 @@ impl SelfPlay {
         let mut this = Self { shared, networks: Some(networks), threads: Vec::new() };
         this.spawn(move |shared| {
             for network in published {
-                let prepared = Arc::new(Prepared::new(&network, &shared.device, shared.settings.games));
+                let prepared =
+                    Arc::new(Prepared::new(&network, &shared.device, shared.settings.selfplay.games));
                 *shared.newest.lock() = prepared;
             }
             Ok(())
@@ -139,7 +139,7 @@ impl SelfPlay {
         for _ in 0..servers {
             let (jobs, (captured, ready)) = (jobs.clone(), bounded(1));
             self.spawn(move |shared| {
-                let games = shared.settings.games;
+                let games = shared.settings.selfplay.games;
                 let capture = || {
                     let mut evaluator = Following::new(&shared.newest, &shared.device)?;
                     evaluator
@@ -184,20 +184,19 @@ impl Drop for SelfPlay {
 
 /// The table that ends games early, if the settings ask for one. `note` is told if it must be built.
 pub fn endgame_table(
-    settings: &SelfPlaySettings,
-    rules: Rules,
+    settings: &Settings,
     threads: usize,
     note: fn(&str),
 ) -> Result<Option<Arc<Table>>, TrainError> {
-    let (folder, seeds) = (cache_folder(), settings.table_seeds);
+    let (folder, seeds) = (cache_folder(), settings.selfplay.table_seeds);
     let tell = |event: TableEvent| event.message(seeds, &folder).iter().for_each(|message| note(message));
-    let open = || Table::open(&folder, rules, seeds, threads, &tell).map(Arc::new);
+    let open = || Table::open(&folder, settings.rules, seeds, threads, &tell).map(Arc::new);
     let table = (seeds > 0).then(open).transpose();
     table.map_err(|error| TrainError::Failed(format!("selfplay.table_seeds: {error}")))
 }
 
 fn play(shared: &Shared, evaluator: &mut dyn Evaluator, rng: SmallRng) -> Result<(), EvaluatorError> {
-    let mut actor = Actor::new(&shared.settings, shared.rules, shared.table.clone(), rng);
+    let mut actor = Actor::new(&shared.settings, shared.table.clone(), rng);
     let running = || !shared.stop.load(Ordering::Relaxed);
     while running() {
         let (samples, counts) = actor.play(evaluator)?;

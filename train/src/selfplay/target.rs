@@ -1,45 +1,85 @@
-//! What a search teaches the move probabilities.
+//! What a game teaches: a target for each position's move probabilities, and for its margin.
 
-use mancala_engine::PITS;
+use half::f16;
+use mancala_engine::{Board, PITS, Step};
 use mancala_search::Tree;
 
-use crate::config::{PolicyTarget, SelfPlaySettings};
+use super::search::{Root, gumbel};
+use crate::{
+    config::{Method, PolicyTarget, SelfPlaySettings, Settings, ValueTarget},
+    sample::{PackedBoard, Sample},
+};
 
-/// `c_visit` and `c_scale` of Danihelka et al. 2022.
-const GUMBEL_VISITS: f32 = 50.0;
-const GUMBEL_SCALE: f32 = 0.1;
+/// A move that was made, with the search's margins for the best move and for that one.
+pub struct Turn {
+    pub board: Board,
+    pub policy: [f16; PITS],
+    pub step: Step,
+    pub best: f32,
+    pub played: f32,
+}
 
 /// Each move's weight, not yet scaled to sum to 1. A move that is illegal or unvisited has the margin −∞.
-pub fn weights(tree: &Tree, margins: [f32; PITS], best: f32, settings: &SelfPlaySettings) -> [f32; PITS] {
-    let softmax = |seeds: f32| margins.map(|margin| ((margin - best) / seeds).exp());
-    let mut weights = [0.0; PITS];
-    match settings.policy_target {
-        PolicyTarget::Margins => weights = softmax(settings.temperature as f32),
-        PolicyTarget::Visits => {
-            // The search spends nothing on a move once it is exact, even if that move is the best.
-            let all: u32 = tree.moves().map(|report| report.visits).sum();
-            for report in tree.moves() {
-                let is_sure = report.bounds.exact().is_some() && report.margin == Some(best);
-                weights[report.mv.index()] = if is_sure { all } else { report.visits } as f32;
-            }
+pub fn policy(tree: &Tree, margins: [f32; PITS], best: f32, settings: &Settings) -> [f32; PITS] {
+    match settings.selfplay.policy_target {
+        PolicyTarget::Margins => {
+            margins.map(|margin| ((margin - best) / settings.selfplay.temperature as f32).exp())
         }
-        PolicyTarget::Gumbel => {
-            let worst = margins.into_iter().filter(|margin| margin.is_finite()).fold(best, f32::min);
-            let most_visits = tree.moves().map(|report| report.visits).max().unwrap_or(0);
-            weights =
-                softmax((best - worst).max(1e-6) / ((GUMBEL_VISITS + most_visits as f32) * GUMBEL_SCALE));
-            tree.moves().for_each(|report| weights[report.mv.index()] *= report.prior);
+        PolicyTarget::Gumbel => gumbel::improved_policy(&Root::of(tree), &settings.search),
+        PolicyTarget::Visits => {
+            let (mut weights, all) = ([0.0; PITS], tree.moves().map(|report| report.visits).sum());
+            for report in tree.moves() {
+                // The engine's search spends nothing on a move once it is exact, even if that move is the best.
+                let is_sure = report.bounds.exact().is_some() && report.margin == Some(best);
+                let is_starved = is_sure && settings.search.method == Method::Engine;
+                weights[report.mv.index()] = if is_starved { all } else { report.visits } as f32;
+            }
+            weights
         }
     }
-    weights
+}
+
+/// A finished game's samples, last move first.
+///
+/// Under [`ValueTarget::Search`], a target is the search's best margin plus the surprise that followed: how
+/// much better the played move turned out than the search expected. A deliberately poor move thus costs the
+/// positions before it nothing. The outcome keeps every later surprise whole; the value fades them by
+/// `lambda` a move, as in TD(λ).
+pub fn samples(
+    turns: &[Turn],
+    final_margin: f32,
+    settings: &SelfPlaySettings,
+) -> impl Iterator<Item = Sample> {
+    turns.iter().rev().scan((final_margin, final_margin), move |(value, outcome), turn| {
+        let seeds = f32::from(turn.board.seeds());
+        let target = |later: f32, fading: f32| match settings.value_target {
+            ValueTarget::Search => {
+                (turn.best + fading * (turn.step.before(later) - turn.played)).clamp(-seeds, seeds)
+            }
+            ValueTarget::Result => turn.step.before(later),
+        };
+        (*value, *outcome) = (target(*value, settings.lambda as f32), target(*outcome, 1.0));
+        Some(Sample {
+            board: PackedBoard::new(turn.board),
+            policy: turn.policy,
+            value: *value,
+            outcome: *outcome,
+        })
+    })
 }
 
 #[cfg(test)]
 mod tests {
-    use mancala_engine::Board;
     use mancala_search::{Evaluation, Params};
 
     use super::*;
+
+    fn with(policy_target: PolicyTarget) -> Settings {
+        Settings {
+            selfplay: SelfPlaySettings { policy_target, ..SelfPlaySettings::default() },
+            ..Settings::default()
+        }
+    }
 
     #[test]
     fn an_exact_best_move_leads_the_visits() {
@@ -51,9 +91,7 @@ mod tests {
             tree.apply(&Evaluation { priors: [1.0; PITS], margin: -9.0 }).unwrap();
         }
         tree.moves().for_each(|report| margins[report.mv.index()] = report.margin.unwrap());
-        let settings =
-            SelfPlaySettings { policy_target: PolicyTarget::Visits, ..SelfPlaySettings::default() };
-        let found = weights(&tree, margins, 2.0, &settings);
+        let found = policy(&tree, margins, 2.0, &with(PolicyTarget::Visits));
         assert_eq!(found[5], tree.moves().map(|report| report.visits as f32).sum::<f32>());
         assert!(found[5] > found[4]);
     }
@@ -67,17 +105,10 @@ mod tests {
         }
         let mut margins = [f32::NEG_INFINITY; PITS];
         (margins[0], margins[1]) = (1.0, 3.0);
-        for (policy_target, first, second) in [
-            (PolicyTarget::Margins, (-2.0_f32).exp(), 1.0),
-            (PolicyTarget::Visits, 1.0, 1.0),
-            (PolicyTarget::Gumbel, 0.75 * (-5.1_f32).exp(), 0.25),
-        ] {
-            let found = weights(
-                &tree,
-                margins,
-                3.0,
-                &SelfPlaySettings { policy_target, ..SelfPlaySettings::default() },
-            );
+        for (policy_target, first, second) in
+            [(PolicyTarget::Margins, (-2.0_f32).exp(), 1.0), (PolicyTarget::Visits, 1.0, 1.0)]
+        {
+            let found = policy(&tree, margins, 3.0, &with(policy_target));
             let expected = [first, second, 0.0, 0.0, 0.0, 0.0];
             assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4), "{found:?}");
         }

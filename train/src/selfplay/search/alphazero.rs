@@ -1,0 +1,65 @@
+//! The search of `AlphaZero`: Silver et al. 2018, "A general reinforcement learning algorithm that masters
+//! chess, shogi, and Go through self-play". Its values are in seeds here, and so is `search.exploration`.
+
+use mancala_engine::{Board, Move, PITS};
+use mancala_search::Tree;
+
+use super::{Root, highest, only};
+use crate::config::SearchSettings;
+
+/// Visits that the root has kept from the last turn's tree count as simulations.
+pub fn next_leaf(tree: &mut Tree, simulations: u32, search: &SearchSettings) -> Option<Board> {
+    loop {
+        let root = Root::of(tree);
+        if root.visits.iter().sum::<u32>() >= simulations {
+            return None;
+        }
+        let pit = highest(root.legal(), |pit| puct(&root, pit, search.exploration as f32));
+        if let Some(leaf) = tree.gather_move(Move::ALL[pit]) {
+            return Some(leaf);
+        }
+    }
+}
+
+/// Q + c P √N / (1 + n). The root's own evaluation counts in N, and stands for the Q of an untried move.
+fn puct(root: &Root, pit: usize, exploration: f32) -> f32 {
+    let all_visits = 1 + root.visits.iter().sum::<u32>();
+    let bonus = exploration * root.priors[pit] * (all_visits as f32).sqrt() / (1 + root.visits[pit]) as f32;
+    root.margins[pit].unwrap_or(root.evaluation) + bonus
+}
+
+/// Visits to the power 1/τ in the first moves of a game, and after those the most visited move.
+pub fn odds(root: &Root, turn: usize, search: &SearchSettings) -> [f32; PITS] {
+    let most_visited = highest(root.legal(), |pit| root.visits[pit] as f32);
+    if turn >= search.temperature_moves {
+        return only(most_visited);
+    }
+    let power = search.move_temperature.recip() as f32;
+    root.visits.map(|visits| (visits as f32 / root.visits[most_visited] as f32).powf(power))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ROOT: Root = Root {
+        evaluation: 1.0,
+        priors: [0.5, 0.0, 0.25, 0.25, 0.0, 0.0],
+        visits: [1, 0, 2, 0, 0, 0],
+        margins: [Some(-2.0), None, Some(3.0), None, None, None],
+    };
+
+    #[test]
+    fn puct_is_the_value_and_a_bonus_for_the_prior() {
+        assert_eq!([0, 2, 3].map(|pit| puct(&ROOT, pit, 6.0)), [-2.0 + 3.0, 3.0 + 1.0, 1.0 + 3.0]);
+    }
+
+    #[test]
+    fn the_temperature_sharpens_the_visits_and_then_ends() {
+        for (move_temperature, turn, first) in [(1.0, 0, 0.5), (0.5, 29, 0.25), (0.0, 0, 0.0), (1.0, 30, 0.0)]
+        {
+            let search = SearchSettings { move_temperature, ..SearchSettings::default() };
+            assert_eq!(odds(&ROOT, turn, &search), [first, 0.0, 1.0, 0.0, 0.0, 0.0]);
+        }
+    }
+}
