@@ -34,6 +34,11 @@ impl Solved {
         Self::set(Self::SETS[0], rules).unwrap_or_default()
     }
 
+    /// The set for final figures. Nothing is tuned on it.
+    pub fn held_out_set(rules: Rules) -> Vec<Self> {
+        Self::set(Self::SETS[1], rules).unwrap_or_default()
+    }
+
     /// One of [`Solved::SETS`]. Rules that are not solvable have none.
     pub fn set(name: &str, rules: Rules) -> Option<Vec<Self>> {
         macro_rules! sets {

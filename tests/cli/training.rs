@@ -38,6 +38,16 @@ fn a_run_learns_saves_and_goes_on() {
 }
 
 #[test]
+fn the_textbook_recipes_learn() {
+    let folder = tempfile::tempdir().unwrap();
+    for recipe in ["alphazero", "gumbel"] {
+        let train = TINY.replace("quick", recipe) + " --samples 60000 --threads 1";
+        let kept = json(&mut mancala_in(&folder, &train))[0]["outcome_kept"].as_f64().unwrap();
+        assert!(kept > 0.7, "{recipe} keeps {kept}, and random weights keep 0.42");
+    }
+}
+
+#[test]
 fn a_run_says_when_it_builds_or_mends_its_table() {
     let folder = tempfile::tempdir().unwrap();
     // No other test has so large a table for these rules.
