@@ -89,12 +89,14 @@ impl Plot {
             .into_drawing_area();
         page.fill(&WHITE)?;
         for (area, (name, rows)) in page.split_evenly((down, across)).iter().zip(&panels) {
+            let by_line = groups(rows, self.lines);
+            let bands: Vec<_> = by_line.iter().map(|(_, rows)| self.band(rows)).collect();
             let mut lines: Vec<_> =
-                groups(rows, self.lines).into_iter().map(|(name, rows)| (name, self.line(&rows))).collect();
+                by_line.into_iter().map(|(name, rows)| (name, self.line(&rows))).collect();
             if self.axes == Axes::Roofline {
                 lines.insert(0, ("ceiling".into(), roof(rows[0], lines.iter().flat_map(|line| &line.1))));
             }
-            self.draw_panel(area, &format!("{name} {label}"), &lines)?;
+            self.draw_panel(area, &format!("{name} {label}"), &lines, &bands)?;
         }
         page.present()?;
         drop(page);
@@ -125,6 +127,15 @@ impl Plot {
         points.chunks(points.len().div_ceil(MOST_POINTS)).map(mean).collect()
     }
 
+    /// The outline of the area between the fields `low` and `high`; empty unless they differ somewhere.
+    fn band(&self, rows: &[&Value]) -> Vec<Point> {
+        if rows.iter().all(|row| row["low"] == row["high"]) {
+            return Vec::new();
+        }
+        let [low, high] = ["low", "high"].map(|field| Self { y: (field, ""), ..*self }.line(rows));
+        low.into_iter().chain(high.into_iter().rev()).collect()
+    }
+
     fn ranges(&self, points: &[Point]) -> (Range<f64>, Range<f64>) {
         let (left, right) = extent(points.iter().map(|point| point.0));
         let from = if self.axes == Axes::Curve { left.max(right / 50.0) } else { left };
@@ -139,7 +150,13 @@ impl Plot {
         (xs, ys)
     }
 
-    fn draw_panel(&self, area: &Area, title: &str, lines: &[(String, Vec<Point>)]) -> Result<(), DrawError> {
+    fn draw_panel(
+        &self,
+        area: &Area,
+        title: &str,
+        lines: &[(String, Vec<Point>)],
+        bands: &[Vec<Point>],
+    ) -> Result<(), DrawError> {
         let points: Vec<Point> = lines.iter().flat_map(|line| line.1.clone()).collect();
         let ((xs, ys), log_y) = (self.ranges(&points), self.has_log_y());
         let (area, beside) = area.split_horizontally(PANEL.0);
@@ -164,6 +181,9 @@ impl Plot {
             .x_desc(self.x.1)
             .y_desc(self.y.1)
             .draw()?;
+        for (band, colour) in bands.iter().zip(COLOURS.iter().cycle()).filter(|(band, _)| !band.is_empty()) {
+            chart.draw_series([Polygon::new(band.clone(), colour.mix(0.2))])?;
+        }
         for ((name, points), &colour) in lines.iter().zip(COLOURS.iter().cycle()) {
             let size = match points.len() {
                 1 => 6,

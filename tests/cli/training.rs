@@ -86,7 +86,7 @@ fn one_thread_repeats_a_run_exactly_and_runs_can_be_compared() {
     let rows = json(mancala("compare a <i>").current_dir(&folder));
     assert_eq!(rows[1]["config"], serde_json::json!({ "random_seed": "2" }));
     let page = String::from_utf8(read("compare.html")).unwrap();
-    assert!(page.contains("&lt;i&gt;") && !page.contains("<i>"));
+    assert!(page.contains("&lt;i&gt;") && !page.contains("<i>") && page.contains("a, 2 seeds"));
     refused(mancala("compare a absent").current_dir(&folder), 2, "cannot read the run absent");
 }
 

@@ -1,6 +1,7 @@
 //! Reading training runs from their folders, to report on one or compare several.
 
 mod page;
+mod seeds;
 
 use std::{fs, io, path::Path};
 

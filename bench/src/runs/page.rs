@@ -5,7 +5,7 @@ use std::{fmt::Write, iter::once};
 use html_escape::encode_text;
 use serde_json::Value;
 
-use super::{RunRecord, differences};
+use super::{RunRecord, differences, seeds};
 use crate::{
     BenchError,
     fields::{
@@ -41,6 +41,8 @@ const RATES: [Column; 2] = [
     ("evaluations a second", "evaluations_per_second", Number(0)),
 ];
 
+type Log = fn(&RunRecord) -> &[Value];
+
 /// The runs' curves by time and by samples, and their configs.
 pub fn page(runs: &[RunRecord]) -> Result<String, BenchError> {
     let names = || runs.iter().map(|run| run.name.clone());
@@ -54,17 +56,17 @@ pub fn page(runs: &[RunRecord]) -> Result<String, BenchError> {
         |run: &RunRecord| SUMMARY.map(|(_, field, show)| cell(&run.summary()[field], show)).to_vec();
     html += &table(SUMMARY.map(|column| column.0.to_owned()).to_vec(), runs.iter().map(summary));
 
-    let (scores, metrics) = (named(runs, |run| &run.scores), named(runs, |run| &run.metrics));
-    for (heading, rows, curves) in [
-        ("The network alone on solved positions", &scores, &SCORES[..]),
-        ("Losses", &metrics, &LOSSES),
-        ("Throughput", &metrics, &RATES),
+    let (scores, metrics): (Log, Log) = (|run| &run.scores, |run| &run.metrics);
+    for (heading, log, curves) in [
+        ("The network alone on solved positions", scores, &SCORES[..]),
+        ("Losses", metrics, &LOSSES),
+        ("Throughput", metrics, &RATES),
     ] {
         let _ = writeln!(html, "<h2>{heading}</h2>");
         for &(label, field, show) in curves {
             for x in ["seconds", "samples"] {
                 html += &curve(x, (field, label), show)
-                    .draw(rows)
+                    .draw(&rows(runs, log, [x, field]))
                     .map_err(BenchError::from_cause)?
                     .unwrap_or_default();
             }
@@ -82,12 +84,16 @@ fn curve(x: &'static str, y: (&'static str, &'static str), show: Show) -> Plot {
     Plot { name: "", x: (x, x), y, show, axes: Axes::Curve, lines: "run", panels: None }
 }
 
-/// The lines of all runs, each with its run's name.
-fn named(runs: &[RunRecord], lines: fn(&RunRecord) -> &Vec<Value>) -> Vec<Value> {
+/// One named curve for each recipe.
+fn rows(runs: &[RunRecord], log: Log, axes: [&str; 2]) -> Vec<Value> {
     let mut all = Vec::new();
-    for run in runs {
-        for line in lines(run) {
-            all.push_mut(line.clone())["run"] = run.name.as_str().into();
+    for family in seeds::families(runs) {
+        let name = match family.len() {
+            1 => family[0].name.clone(),
+            seeds => format!("{}, {seeds} seeds", family[0].name),
+        };
+        for row in seeds::mean_curve(&family.into_iter().map(log).collect::<Vec<_>>(), axes) {
+            all.push_mut(row)["run"] = name.as_str().into();
         }
     }
     all

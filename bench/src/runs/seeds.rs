@@ -1,0 +1,63 @@
+//! One curve for runs that differ only in their seed.
+
+use serde_json::{Value, json};
+
+use super::RunRecord;
+
+/// The runs by their configs, in order of first appearance.
+pub fn families(runs: &[RunRecord]) -> Vec<Vec<&RunRecord>> {
+    let recipe =
+        |run: &RunRecord| run.config.iter().filter(|key| key.0 != "random_seed").cloned().collect::<Vec<_>>();
+    let mut families: Vec<Vec<&RunRecord>> = Vec::new();
+    for run in runs {
+        let is_new_seed = |other: &&RunRecord| other.config != run.config;
+        match families
+            .iter_mut()
+            .find(|known| recipe(known[0]) == recipe(run) && known.iter().all(is_new_seed))
+        {
+            Some(family) => family.push(run),
+            None => families.push(vec![run]),
+        }
+    }
+    families
+}
+
+/// The mean of `y` over some logs, with its range as `low` and `high`, at each `x` of the first that all reach.
+pub fn mean_curve(logs: &[&[Value]], [x, y]: [&str; 2]) -> Vec<Value> {
+    let point = |line: &Value| line[x].as_f64().zip(line[y].as_f64());
+    let curves: Vec<Vec<(f64, f64)>> =
+        logs.iter().map(|log| log.iter().filter_map(point).collect()).collect();
+    let row = |&(at, own): &(f64, f64)| {
+        let others = curves[1..].iter().map(|curve| height(curve, at));
+        let heights: Vec<f64> = others.chain([Some(own)]).collect::<Option<_>>()?;
+        let [low, high] = [f64::min, f64::max].map(|extreme| heights.iter().copied().reduce(extreme));
+        let mean = heights.iter().sum::<f64>() / heights.len() as f64;
+        Some(json!({ x: at, y: mean, "low": low, "high": high }))
+    };
+    curves[0].iter().filter_map(row).collect()
+}
+
+/// On the straight line between the points on either side.
+fn height(curve: &[(f64, f64)], at: f64) -> Option<f64> {
+    let next = curve.partition_point(|point| point.0 < at);
+    let (right, last) = *curve.get(next)?;
+    let &(left, first) = curve[..next].last().unwrap_or(&(f64::MIN, last));
+    Some(last + (first - last) * (right - at) / (right - left))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn seeds_are_averaged_where_all_have_been() {
+        let log =
+            |points: &[[f64; 2]]| points.iter().map(|[x, y]| json!({ "x": x, "y": y })).collect::<Vec<_>>();
+        let (one, other) = (log(&[[0.0, 1.0], [1.0, 2.0], [5.0, 9.0]]), log(&[[0.0, 3.0], [4.0, 7.0]]));
+        let expected = [
+            json!({ "x": 0.0, "y": 2.0, "low": 1.0, "high": 3.0 }),
+            json!({ "x": 1.0, "y": 3.0, "low": 2.0, "high": 4.0 }),
+        ];
+        assert_eq!(mean_curve(&[&one, &other], ["x", "y"]), expected);
+    }
+}
