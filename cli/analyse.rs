@@ -5,14 +5,7 @@ use std::fmt::Write;
 use anyhow::Result;
 use mancala_player::{Analysis, MoveAnalysis};
 
-use crate::{
-    board,
-    input::{self, Positions},
-    note,
-    options::Common,
-    show,
-    thinking::Thinking,
-};
+use crate::{board, input::Positions, note, options::Common, show, thinking::Thinking};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,9 +18,9 @@ pub struct Args {
 pub fn run(args: &Args, common: &Common) -> Result<()> {
     let given = args.positions.given(common)?;
     let mut analyst = args.thinking.ready_analyst(common)?;
-    input::answer_each(given, common, |position| {
+    args.positions.answer_each(given, common, |game| {
         analyst.forget();
-        let analysis = analyst.analyse(position)?;
+        let analysis = analyst.analyse_game(game)?;
         if analysis.out_of_memory {
             note("the search stopped at its memory limit; --memory raises it");
         }
@@ -38,6 +31,8 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
 fn describe(analysis: &Analysis) -> String {
     let mut text = board::draw(analysis.position);
     let Some(best) = analysis.best else { return text };
+    let names = board::names(analysis.position, &analysis.pv);
+    let name = |mv| analysis.position.board().rules().pit_name(analysis.position.mover(), mv);
     text += "\nmove  margin    win   draw   loss   visits  prior\n";
     for &MoveAnalysis { mv, visits, prior, margin, win, draw, loss, proven, .. } in &analysis.moves {
         let margin =
@@ -50,18 +45,18 @@ fn describe(analysis: &Analysis) -> String {
         let mark = if proven { "  proven" } else { "" };
         let _ = writeln!(
             text,
-            "{mv:>4}  {margin:>6}  {win:>5}  {draw:>5}  {loss:>5}  {visits:>7}  {prior:>5}{mark}"
+            "{:>4}  {margin:>6}  {win:>5}  {draw:>5}  {loss:>5}  {visits:>7}  {prior:>5}{mark}",
+            name(mv)
         );
     }
-    let line: Vec<String> = analysis.pv.iter().map(ToString::to_string).collect();
-    let extra: Vec<String> = analysis.turn.iter().skip(1).map(ToString::to_string).collect();
+    let (best, extra) = (name(best), &names[1..analysis.turn.len()]);
     let then =
         if extra.is_empty() { String::new() } else { format!(", then {} in the same turn", extra.join(" ")) };
     let proof = if analysis.best_proven { " (proven)" } else { "" };
     let Analysis { simulations, nodes, .. } = analysis;
     text + &format!(
         "\nbest move: {best}{proof}{then}\nmain line: {}\n{simulations} simulations, {nodes} nodes\n",
-        line.join(" ")
+        names.join(" ")
     )
 }
 

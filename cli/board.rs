@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use console::{Style, style};
 use mancala_engine::{Move, PITS, Position, Side};
 
-/// The board as South sees it, with each pit's number, and then whose move it is or the result.
+/// The board as South sees it, with each pit's name, and then whose move it is or the result.
 pub fn draw(position: Position) -> String {
     draw_after(position, None)
 }
@@ -26,7 +26,8 @@ pub fn draw_after(position: Position, last: Option<(Position, Move)>) -> String 
             format!(" ({})", look.apply_to(format!("{seeds:>2}")))
         })
     };
-    let numbers = |side| row(side, &|pit| style(format!("{:>4} ", pit + 1)).dim().to_string());
+    let name = |side, pit: usize| position.board().rules().pit_name(side, Move::ALL[pit]);
+    let numbers = |side| row(side, &|pit| style(format!("{:>4} ", name(side, pit))).dim().to_string());
     let store = |side| colour(side).bold().apply_to(format!("{:>2}", position.store(side)));
     let lines = [
         format!("{}{}", colour(Side::North).apply_to("North"), numbers(Side::North)),
@@ -41,10 +42,25 @@ pub fn draw_after(position: Position, last: Option<(Position, Move)>) -> String 
 }
 
 pub fn state(position: Position) -> String {
-    match position.final_score().map(|[south, north]| (south.cmp(&north), south, north)) {
-        None => format!("{} to move.", position.mover()),
-        Some((Ordering::Greater, south, north)) => format!("South wins {south} to {north}."),
-        Some((Ordering::Less, south, north)) => format!("North wins {north} to {south}."),
-        Some((Ordering::Equal, each, _)) => format!("A draw, {each} each."),
+    let Some([south, north]) = position.final_score() else {
+        return format!("{} to move.", position.mover());
+    };
+    let stores = position.majority_score().map_or(String::new(), |[one, other]| {
+        format!(" ({} to {} in the stores at the majority)", one.max(other), one.min(other))
+    });
+    match south.cmp(&north) {
+        Ordering::Greater => format!("South wins {south} to {north}{stores}."),
+        Ordering::Less => format!("North wins {north} to {south}{stores}."),
+        Ordering::Equal => format!("A draw, {south} each."),
     }
+}
+
+/// The pits of a line of legal moves, as players of these rules name them.
+pub fn names(from: Position, moves: &[Move]) -> Vec<String> {
+    movers(from, moves).map(|(side, mv)| from.board().rules().pit_name(side, mv).into()).collect()
+}
+
+/// Each move of such a line, with the side that makes it.
+pub fn movers(from: Position, moves: &[Move]) -> impl Iterator<Item = (Side, Move)> {
+    moves.iter().scan(from, |at, &mv| Some((std::mem::replace(at, at.play(mv)).mover(), mv)))
 }

@@ -60,7 +60,7 @@ impl Terms {
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
     let terms = args.terms.read(!args.first, common)?;
-    args.save.as_deref().map_or(Ok(()), games::check_new)?;
+    args.save.as_deref().map_or(Ok(()), |path| games::check_new(path, &terms.openings[0], terms.games()))?;
     let (players, _) = players::ready(&[args.a.clone(), args.b.clone()], common)?;
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} games, {eta} left")?;
     let bar = ProgressBar::new(terms.games() as u64).with_style(style);
@@ -73,6 +73,7 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     bar.finish_and_clear();
     let (games, score) = played?;
     let saved = args.save.as_deref().map_or(Ok(()), |path| games::write(path, &games));
+    score.warning().inspect(|warning| note(warning));
     let (a, b) = (players[0].name(), players[1].name());
     if common.json {
         let mut line = json!(score);

@@ -38,12 +38,18 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     let card = Gpu::card().map(|(Gpu { name, capability: (major, minor), .. }, cuda)| {
         format!("{name}, compute capability {major}.{minor}; its driver supports CUDA {cuda}")
     });
-    report(
-        "GPU and driver",
-        &card.clone().map_err(|cause| format!("{cause}; everything runs on the CPU too")),
-    )?;
+    // Programs get every check, and so does someone who asks about CUDA.
+    let is_brief = Gpu::is_absent() && !common.json && !args.install && common.device != DeviceChoice::Cuda;
+    let lack = |cause| {
+        if is_brief {
+            "no NVIDIA card was found; everything runs on the CPU".into()
+        } else {
+            format!("{cause}; everything runs on the CPU too")
+        }
+    };
+    report("GPU and driver", &card.clone().map_err(lack))?;
     let advice = if card.is_ok() { "`mancala doctor --install` brings it" } else { "only a GPU needs it" };
-    for library in toolkit::LIBRARIES.iter().chain([&toolkit::COMPILER]) {
+    for library in toolkit::LIBRARIES.iter().chain([&toolkit::COMPILER]).filter(|_| !is_brief) {
         let (file, wheel) = (library.file(), library.wheel);
         let found = library.load().map(|path| {
             if path.as_os_str() == file { "on the library path".into() } else { path.display().to_string() }

@@ -7,18 +7,19 @@ use std::{
 };
 
 use anyhow::Result;
-use mancala_engine::{Game, Position};
+use mancala_engine::{Game, Position, Reading, is_comment};
 
 use crate::{
     board,
     error::{Reported, bad},
     note,
-    options::Common,
+    options::{Common, noted},
 };
 
 const MAX_LINE_BYTES: usize = 4096;
 const BOARD_HELP: &str = "The board as you see it, top row first, such as \"0 4 4 4 4 4 4 / 4 4 4 4 4 4 0\"; the stores at the \
-    two ends may be left out, and a final n gives the top row the move";
+    two ends may be left out, and a final n gives the top row the move. An upright board is \
+    six rows of two, with your pits on the left: \"0 / 4 4 / 4 4 / 4 4 / 4 4 / 4 4 / 4 4 / 0\"";
 
 /// The next line without its ending, or `None` at the end. Bytes that are not UTF-8 become `�`.
 pub fn read_line(reader: &mut dyn BufRead) -> Result<Option<String>> {
@@ -38,16 +39,22 @@ pub fn read_line(reader: &mut dyn BufRead) -> Result<Option<String>> {
         .then(|| String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').trim().to_owned()))
 }
 
-/// Calls `each` with the number and text of every line, but for empty rows and `#` comments.
-fn for_lines(reader: &mut dyn BufRead, mut each: impl FnMut(usize, &str) -> Result<()>) -> Result<()> {
+/// Calls `each` with the number of every line but empty rows and `#` comments, and with its text or its fault.
+fn for_lines(
+    reader: &mut dyn BufRead,
+    mut each: impl FnMut(usize, Result<&str>) -> Result<()>,
+) -> Result<()> {
     let mut number = 0;
     while let Some(line) = read_line(reader)? {
         number += 1;
         if line.contains('\0') {
             return Err(bad(format!("line {number} is not plain text; save the file as UTF-8")));
         }
-        if !line.starts_with('#') && !line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) {
-            each(number, &line)?;
+        match is_comment(&line) {
+            Ok(true) => {}
+            Ok(false) if line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c)) => {}
+            Ok(false) => each(number, Ok(&line))?,
+            Err(cause) => each(number, Err(bad(cause)))?,
         }
     }
     Ok(())
@@ -58,7 +65,7 @@ pub fn read_file<T>(path: &Path, parse: impl Fn(&str) -> Result<T>) -> Result<Ve
     let mut entries = Vec::new();
     let mut read = || {
         for_lines(&mut BufReader::new(File::open(path)?), |number, line| {
-            entries.push(parse(line).map_err(|error| bad(format!("line {number}: {error}")))?);
+            entries.push(line.and_then(&parse).map_err(|error| bad(format!("line {number}: {error}")))?);
             Ok(())
         })
     };
@@ -74,6 +81,9 @@ pub struct Positions {
     words: Vec<String>,
     #[arg(long, value_name = "ROWS", num_args = 1.., conflicts_with = "words", help = BOARD_HELP)]
     board: Vec<String>,
+    /// Moves to make first, as in a saved game: "3-6 2" or "FeDb"
+    #[arg(long, value_name = "MOVES", allow_hyphen_values = true)]
+    moves: Option<String>,
 }
 
 /// Where a game begins.
@@ -106,36 +116,50 @@ fn seen(rows: &str, draws: bool) -> Result<Position> {
 }
 
 impl Positions {
-    /// The position, or `None` if they are to be read. It is checked before any slow set-up.
-    pub fn given(&self, common: &Common) -> Result<Option<Position>> {
-        match self.words.join(" ").as_str() {
-            "-" => Ok(None),
+    /// The game that leads to the position, or `None` if they are to be read. It is checked before any slow set-up.
+    pub fn given(&self, common: &Common) -> Result<Option<Game>> {
+        let start = match self.words.join(" ").as_str() {
+            "-" => return Ok(None),
             _ if !self.board.is_empty() => {
-                seen(&self.board.join(" "), common.json).map(|seen| Some(seen.under(common.rules())))
+                seen(&self.board.join(" "), common.json || self.moves.is_some())?.under(common.rules())
             }
-            _ if self.words.is_empty() => common.start(None).map(Some),
-            text => common.position(text).map(Some),
-        }
+            _ if self.words.is_empty() => common.start(None)?,
+            text => common.position(text).map_err(|error| match self.moves {
+                Some(_) => bad(format!("{error}; if these are more --moves, put them all in quotes")),
+                None => error,
+            })?,
+        };
+        self.after(start).map(Some)
     }
-}
 
-/// Answers the given position, or else each line of standard input. A bad line does not stop the others.
-pub fn answer_each(
-    given: Option<Position>,
-    common: &Common,
-    mut answer: impl FnMut(Position) -> Result<()>,
-) -> Result<()> {
-    if let Some(position) = given {
-        return answer(position);
+    fn after(&self, start: Position) -> Result<Game> {
+        let mut game = Game::new(start);
+        let notices = game.read_moves(self.moves.as_deref().unwrap_or_default());
+        Ok(noted(Reading {
+            notices: notices.map_err(|error| bad(format!("bad --moves: {error}")))?,
+            value: game,
+        }))
     }
-    let mut all_answered = true;
-    for_lines(&mut io::stdin().lock(), |number, line| match common.position(line) {
-        Ok(position) => answer(position),
-        Err(error) => {
-            note(&format!("error: line {number}: {error}"));
+
+    /// Answers the given game, or else each line of standard input. A bad line does not stop the others.
+    pub fn answer_each(
+        &self,
+        given: Option<Game>,
+        common: &Common,
+        mut answer: impl FnMut(&Game) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(game) = given {
+            return answer(&game);
+        }
+        let mut all_answered = true;
+        for_lines(&mut io::stdin().lock(), |number, line| {
+            match line.and_then(|line| self.after(common.position(line)?)) {
+                Ok(game) => return answer(&game),
+                Err(error) => note(&format!("error: line {number}: {error}")),
+            }
             all_answered = false;
             Ok(())
-        }
-    })?;
-    if all_answered { Ok(()) } else { Err(Reported.into()) }
+        })?;
+        if all_answered { Ok(()) } else { Err(Reported.into()) }
+    }
 }

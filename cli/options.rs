@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use mancala_engine::{Game, Position, Rules};
+use mancala_engine::{Game, Position, Reading, Rules};
 use mancala_models::{Device, DeviceChoice, Network};
 use mancala_search::{MAX_SIMULATIONS, MAX_WIDTH};
 use rand::{SeedableRng, rngs::SmallRng};
@@ -16,7 +16,7 @@ use crate::{error::bad, note};
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Options of every command, where they apply")]
 pub struct Common {
-    /// kalah, kalah-empty-capture, avalanche or oware [default: kalah]
+    /// kalah (or capture), kalah-empty-capture, avalanche or oware [default: kalah]
     #[arg(long, global = true)]
     pub rules: Option<Rules>,
     /// Seeds in each pit at the start, 3 to 6 [default: 4]
@@ -48,6 +48,10 @@ impl Common {
         self.rules.unwrap_or_default()
     }
 
+    pub fn seeds_per_pit(&self) -> u8 {
+        self.seeds_per_pit.unwrap_or(4)
+    }
+
     /// Refuses a job that needs exact values, under rules that have none.
     pub fn check_solvable(&self, job: &str) -> Result<()> {
         let rules = self.rules();
@@ -63,7 +67,7 @@ impl Common {
         Self { rules: Some(rules), ..self.clone() }
     }
 
-    /// These options for a saved game, which has rules of its own.
+    /// These options for a saved game, whose own rules must be the chosen ones.
     pub fn for_game(&self, game: &Game) -> Result<Self> {
         match self.rules.filter(|&rules| rules != game.rules()) {
             Some(rules) => Err(bad(format!("the game has the rules {}, not {rules}", game.rules()))),
@@ -74,7 +78,7 @@ impl Common {
     pub fn position(&self, text: &str) -> Result<Position> {
         let refuse =
             |error| bad(format!("bad position {:?}: {error}", text.chars().take(60).collect::<String>()));
-        Ok(text.parse::<Position>().map_err(refuse)?.under(self.rules()))
+        Ok(noted(Position::read(text, self.rules()).map_err(refuse)?))
     }
 
     /// Random numbers that differ from run to run, unless `--random-seed` is given.
@@ -84,8 +88,7 @@ impl Common {
 
     /// The position that `--from` gives, or else the start.
     pub fn start(&self, from: Option<&str>) -> Result<Position> {
-        let start =
-            Position::start(self.seeds_per_pit.unwrap_or(4)).map_err(|error| bad(error.to_string()))?;
+        let start = Position::start(self.seeds_per_pit()).map_err(|error| bad(error.to_string()))?;
         from.map_or(Ok(start.under(self.rules())), |text| self.position(text))
     }
 
@@ -100,6 +103,14 @@ impl Common {
     pub fn device(&self) -> Result<Device> {
         Ok(Device::select(self.device, &note)?)
     }
+}
+
+/// Tells the user how it was read.
+pub fn noted<T>(Reading { value, notices }: Reading<T>) -> T {
+    for notice in notices {
+        note(&format!("note: {notice}"));
+    }
+    value
 }
 
 pub fn network(name: &Path, rules: Option<Rules>) -> Result<Network> {

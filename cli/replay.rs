@@ -1,16 +1,22 @@
 //! `mancala replay` and `mancala perft`, which need only the rules.
 
 use anyhow::Result;
-use mancala_engine::{Move, Position};
+use mancala_engine::{Move, Reading};
 use serde_json::json;
 
-use crate::{board, error::bad, input::Start, options::Common, show};
+use crate::{
+    board,
+    error::bad,
+    input::Start,
+    options::{Common, noted},
+    show,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     start: Start,
-    /// Pit numbers, separated by spaces or commas; an extra turn is a move of its own
+    /// The moves, as in a saved game: 3-6 2, or for Oware FeDb
     #[arg(value_name = "MOVE", allow_negative_numbers = true)]
     moves: Vec<String>,
 }
@@ -26,24 +32,19 @@ pub struct PerftArgs {
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
     let mut game = args.start.game(common)?;
-    let line = |position: Position, event: &str| {
-        let legal: Vec<Move> = position.moves().collect();
-        let object = json!({ "position": position, "legal": legal, "final_score": position.final_score() });
-        show(if common.json { object.to_string() } else { format!("{position:<40} {event}") })
-    };
-    line(game.position(), "The start.")?;
-    let text = args.moves.join(" ");
-    for (index, word) in text
-        .split(|c: char| c.is_whitespace() || ",;".contains(c))
-        .filter(|word| !word.is_empty())
-        .enumerate()
-    {
-        let refuse = |error: &dyn std::error::Error| bad(format!("move {} of the list: {error}", index + 1));
-        let mv: Move = word.parse().map_err(|error| refuse(&error))?;
-        let before = game.position();
-        game.try_play(mv).map_err(|error| refuse(&error))?;
-        line(game.position(), &mancala_player::explain(before, mv, game.position()))?;
+    let notices = game.read_moves(&args.moves.join(" "));
+    let steps = game.history().zip(&game.positions()[1..]);
+    let events = steps.map(|((before, mv), &after)| mancala_player::explain(before, mv, after));
+    for (position, event) in game.positions().iter().zip(["The start.".into()].into_iter().chain(events)) {
+        let object = json!({
+            "position": position,
+            "legal": position.moves().collect::<Vec<Move>>(),
+            "final_score": position.final_score(),
+            "majority_score": position.majority_score(),
+        });
+        show(if common.json { object.to_string() } else { format!("{position:<40} {event}") })?;
     }
+    let game = noted(Reading { value: game, notices: notices.map_err(|error| bad(error.to_string()))? });
     if !common.json {
         show(format_args!("\n{}", board::draw(game.position())))?;
     }

@@ -2,20 +2,21 @@
 
 use std::{
     fmt::Write,
+    sync::atomic::{AtomicBool, Ordering::SeqCst},
     time::{Duration, Instant},
 };
 
 use anyhow::Result;
 use mancala_engine::{Move, Position, Rules};
 use mancala_models::OrderingNetwork;
-use mancala_solver::{Goal, Solution};
+use mancala_solver::{Bounds, Goal, Solution};
 use serde_json::{Map, Value, json};
 
 use crate::{
     board,
     error::bad,
     exact::{self, TableArgs},
-    input::{self, Positions},
+    input::Positions,
     note,
     options::{self, Common},
     show,
@@ -24,6 +25,12 @@ use crate::{
 /// A job shows its bounds once it has taken this long.
 const QUIET: Duration = Duration::from_secs(2);
 
+/// The exit status after a Ctrl-C that interrupts no solve.
+const INTERRUPTED_STATUS: i32 = 130;
+
+static IS_SOLVING: AtomicBool = AtomicBool::new(false);
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -31,6 +38,9 @@ pub struct Args {
     /// Solve only the best move, which is much quicker
     #[arg(long)]
     best: bool,
+    /// Stop after this many seconds a position, and print the bounds so far, as Ctrl-C does
+    #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
+    time: Option<Duration>,
     #[command(flatten)]
     solving: Solving,
 }
@@ -69,54 +79,99 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     let mut solver =
         exact::solver(args.solving.table.open(common, true)?, order, args.solving.memory, threads)?;
     let goal = if args.best { Goal::Best } else { Goal::Every };
-    input::answer_each(given, common, |position| {
-        let started = Instant::now();
-        let solution = solver.solve(position.board(), goal, &|| false, &mut |so_far| {
+    // A second Ctrl-C, or one while it waits for a line, ends the program as usual.
+    ctrlc::set_handler(|| {
+        if IS_INTERRUPTED.swap(true, SeqCst) || !IS_SOLVING.load(SeqCst) {
+            std::process::exit(INTERRUPTED_STATUS);
+        }
+    })?;
+    args.positions.answer_each(given, common, |game| {
+        let (position, started) = (game.position(), Instant::now());
+        let stop = || IS_INTERRUPTED.load(SeqCst) || args.time.is_some_and(|time| started.elapsed() >= time);
+        IS_SOLVING.store(true, SeqCst);
+        let solution = solver.solve(position.board(), goal, &stop, &mut |so_far| {
             if started.elapsed() > QUIET {
-                note(&format!("{:.0} s: {}", started.elapsed().as_secs_f64(), bounds(position, so_far)));
+                let moves = final_bounds(position, so_far)
+                    .map(|(mv, bounds)| format!("move {mv}: {}", range(bounds)));
+                note(&format!(
+                    "{:.0} s: {}",
+                    started.elapsed().as_secs_f64(),
+                    moves.collect::<Vec<_>>().join(", ")
+                ));
             }
         });
-        let wanted = position.moves().filter(|&mv| !args.best || Some(mv) == solution.best);
-        let margins: Vec<(Move, i32)> = wanted
-            .filter_map(|mv| Some((mv, position.lead() + solution.moves[mv.index()]?.exact()?)))
-            .collect();
-        let seconds = started.elapsed().as_secs_f64();
-        if common.json {
-            let margins: Map<String, Value> =
-                margins.iter().map(|(mv, margin)| (mv.to_string(), json!(margin))).collect();
-            show(
-                json!({ "position": position, "best": solution.best, "margins": margins, "nodes": solution.nodes, "seconds": seconds }),
-            )?;
-        } else {
-            show(describe(position, &solution, &margins, seconds))?;
+        let answer = Answer { position, solution, goal, seconds: started.elapsed().as_secs_f64() };
+        show(if common.json { answer.json().to_string() } else { answer.text() })?;
+        IS_SOLVING.store(false, SeqCst);
+        if IS_INTERRUPTED.load(SeqCst) {
+            std::process::exit(0);
         }
         Ok(())
     })
 }
 
-fn bounds(position: Position, solution: &Solution) -> String {
-    let describe = |mv: Move| {
-        let [lower, upper] = solution.moves[mv.index()]
-            .map(|bounds| [bounds.lower, bounds.upper].map(|bound| bound + position.lead()))?;
-        Some(if lower == upper {
-            format!("move {mv}: {lower:+}")
-        } else {
-            format!("move {mv}: {lower:+} to {upper:+}")
-        })
-    };
-    position.moves().filter_map(describe).collect::<Vec<_>>().join(", ")
+struct Answer {
+    position: Position,
+    solution: Solution,
+    goal: Goal,
+    seconds: f64,
 }
 
-fn describe(position: Position, solution: &Solution, margins: &[(Move, i32)], seconds: f64) -> String {
-    let mut text = board::draw(position);
-    let Some(best) = solution.best else { return text };
-    text += "\nmove  margin\n";
-    for (mv, margin) in margins {
-        let _ = writeln!(
-            text,
-            "{mv:>4}  {margin:>+6}  {}",
-            ["loss", "draw", "win"][(margin.signum() + 1) as usize]
-        );
+impl Answer {
+    /// The moves that were asked about.
+    fn wanted(&self) -> impl Iterator<Item = (Move, Bounds)> {
+        let only = self.solution.best.filter(|_| self.goal == Goal::Best);
+        final_bounds(self.position, &self.solution).filter(move |(mv, _)| only.is_none_or(|only| only == *mv))
     }
-    text + &format!("\nbest move: {best}\n{} nodes in {seconds:.2} s\n", solution.nodes)
+
+    fn json(&self) -> Value {
+        let Self { position, solution, seconds, .. } = self;
+        let margins = self.wanted().filter_map(|(mv, bounds)| Some((mv.to_string(), json!(bounds.exact()?))));
+        let bounds = final_bounds(*position, solution)
+            .map(|(mv, Bounds { lower, upper })| (mv.to_string(), json!([lower, upper])));
+        json!({
+            "position": position,
+            "best": solution.best,
+            "margins": margins.collect::<Map<_, _>>(),
+            "nodes": solution.nodes,
+            "seconds": seconds,
+            "finished": solution.finished,
+            "bounds": bounds.collect::<Map<_, _>>(),
+        })
+    }
+
+    fn text(&self) -> String {
+        let Self { position, solution, seconds, .. } = self;
+        let mut text = board::draw(*position);
+        if position.final_score().is_some() {
+            return text;
+        }
+        text += "\nmove  margin\n";
+        for (mv, bounds) in self.wanted() {
+            let outcome = match [bounds.lower, bounds.upper].map(i32::signum) {
+                [1, _] => "win",
+                [_, -1] => "loss",
+                [0, 0] => "draw",
+                _ => "open",
+            };
+            let _ = writeln!(text, "{mv:>4}  {:>6}  {outcome}", range(bounds));
+        }
+        let best = solution.best.map_or("not yet proven".into(), |best| best.to_string());
+        let end = if solution.finished { "" } else { ", and stopped before the end" };
+        text + &format!("\nbest move: {best}\n{} nodes in {seconds:.2} s{end}\n", solution.nodes)
+    }
+}
+
+/// Each legal move, with the bounds on its final margin.
+fn final_bounds(position: Position, solution: &Solution) -> impl Iterator<Item = (Move, Bounds)> {
+    position.moves().filter_map(move |mv| {
+        let Bounds { lower, upper } = solution.moves[mv.index()]?;
+        Some((mv, Bounds { lower: lower + position.lead(), upper: upper + position.lead() }))
+    })
+}
+
+fn range(bounds: Bounds) -> String {
+    bounds
+        .exact()
+        .map_or_else(|| format!("{:+} to {:+}", bounds.lower, bounds.upper), |margin| format!("{margin:+}"))
 }

@@ -94,6 +94,13 @@ impl Thinking {
     }
 }
 
+/// Keeps the options that only tune the engine out of a player's short help.
+pub fn without_tuning(arg: clap::Arg) -> clap::Arg {
+    let is_tuning =
+        ["batching", "width", "memory", "table_seeds", "no_table"].contains(&arg.get_id().as_str());
+    arg.hide_short_help(is_tuning)
+}
+
 /// The threads of the network and of the solver. The search's own thread counts for both. A batch is too small
 /// to keep many threads busy, so most go to the solver.
 fn split(threads: usize) -> (usize, usize) {

@@ -51,6 +51,12 @@ def test_a_record_and_its_moves_are_the_same_game(port):
     assert [step["moves_again"] for step in game["steps"]] == [True, False]
 
 
+def test_a_fen_and_a_bare_record_take_the_rules_that_are_asked_for(port):
+    game = ask(port, "/api/replay", {"rules": "oware", "from": "4-4-4-4-4-4-4-4-4-4-4-4-0-0-S", "moves": [6, 6]})
+    assert game[1]["from"] == "4,4,4,4,4,4/0/4,4,4,4,4,4/0 s"
+    assert ask(port, "/api/replay", {"rules": "oware", "record": "6 6"}) == game
+
+
 def test_a_review_gives_the_exact_cost_of_a_mistake(port):
     game = {"from": "0,0,0,0,1,1/21/2,0,0,1,0,1/21 s", "moves": [5], "simulations": 100}
     [verdict] = ask(port, "/api/review", game)[1]["moves"]

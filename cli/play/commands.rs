@@ -3,19 +3,21 @@
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
-use mancala_engine::{Game, Move};
+use mancala_engine::Game;
 use mancala_player::{Analysis, Review};
 
 use super::Session;
-use crate::{error::bad, games, review, show};
+use crate::{board, error::bad, games, review, show};
 
 const HELP: &str = "\
-Type the number of one of your pits to sow it.
+Type one of your pits to sow it, or a whole turn, such as 3-6.
 Other commands:
   hint        suggest a move          save FILE   save the game
   undo        take your move back     load FILE   go on with a saved game
-  review      find the mistakes       level N     change the strength, 1 to 8
-  new         start again             quit";
+  redo        make it again           level N     change the strength, 1 to 8
+  moves       list the moves so far   resign      give the game up
+  review      find the mistakes       new         start again
+  quit";
 const REVIEW_TIME: Duration = Duration::from_secs(10);
 
 #[derive(PartialEq, Eq)]
@@ -57,25 +59,64 @@ impl Session<'_> {
             "load" if rest.is_empty() || rest == "-" => {
                 return Err(bad("name the file, as in: load game.txt"));
             }
-            "load" => return self.replace(games::read_one(rest.as_ref())?, Some(rest.into())),
-            _ => {
-                let mv: Move =
-                    line.parse().map_err(|error| bad(format!("{error}; help lists the commands")))?;
-                // Moves that come from a file may outlast the game.
-                return if self.game.position().final_score().is_some() {
-                    Ok(Next::Leave)
-                } else {
-                    self.play(mv).map(|()| Next::Play)
-                };
+            "load" => {
+                return self.replace(games::read_one(rest.as_ref(), &self.common)?, Some(rest.into()));
             }
+            "redo" => {
+                self.game = self.undone.pop().ok_or_else(|| bad("There is nothing to redo."))?;
+                return self.keep().map(|()| Next::Play);
+            }
+            "moves" | "list" if self.game.moves().is_empty() => show("No move has been made.")?,
+            "moves" | "list" => show(self.game.move_list())?,
+            "resign" => self.resign()?,
+            _ => return self.enter(line),
         }
         Ok(Next::Ask)
     }
 
+    /// Makes all the moves of a line, or none.
+    fn enter(&mut self, line: &str) -> Result<Next> {
+        let (mut trial, made) = (self.game.clone(), self.game.moves().len());
+        // Moves that come from a file may outlast the game.
+        if self.is_over() && line.chars().all(|c| "123456ABCDEFabcdef- ".contains(c)) {
+            return Ok(Next::Leave);
+        }
+        let read = trial.read_moves(line);
+        if trial.history().skip(made).any(|(position, _)| !self.args.side.play(position.mover())) {
+            return Err(bad("Your turn ends before the last of those moves, so none was made."));
+        }
+        read.map_err(|error| {
+            let cause = error.to_string();
+            let help = if cause.contains("is not a move") { "; help lists the commands" } else { "" };
+            bad(format!("{}{help}", cause.trim_start_matches("move 1: ")))
+        })?;
+        if self.is_over() || trial.moves().len() == made {
+            return Err(bad(format!("{line:?} makes no move; help lists the commands")));
+        }
+        trial.moves()[made..].iter().try_for_each(|&mv| self.play(mv)).map(|()| Next::Play)
+    }
+
+    /// After a resignation, it takes back only that.
     fn undo(&mut self) -> Result<Next> {
-        let last = self.game.history().rposition(|(position, _)| self.args.side.play(position.mover()));
-        self.game.truncate(last.ok_or_else(|| bad("There is no move of yours to take back."))?);
+        if !std::mem::take(&mut self.is_resigned) {
+            let last = self.game.history().rposition(|(position, _)| self.args.side.play(position.mover()));
+            let last = last.ok_or_else(|| bad("There is no move of yours to take back."))?;
+            self.undone.push(self.game.clone());
+            self.game.truncate(last);
+        }
+        self.game.termination.clear();
         Ok(Next::Play)
+    }
+
+    fn resign(&mut self) -> Result<()> {
+        if self.is_over() {
+            return Err(bad("The game is over already."));
+        }
+        let loser = self.game.position().mover();
+        (self.game.termination, self.is_resigned) = (format!("{loser} resigns"), true);
+        self.undone.clear();
+        show(format_args!("{loser} resigns, and {} wins.", loser.opponent()))?;
+        self.keep()
     }
 
     fn replace(&mut self, game: Game, file: Option<PathBuf>) -> Result<Next> {
@@ -91,7 +132,7 @@ impl Session<'_> {
                 game.rules()
             )));
         }
-        (self.game, self.file) = (game, file);
+        (self.game, self.file, self.undone, self.is_resigned) = (game, file, Vec::new(), false);
         Ok(Next::Play)
     }
 
@@ -99,7 +140,7 @@ impl Session<'_> {
         let path = if name.is_empty() { self.file.clone() } else { Some(name.into()) };
         let path = path.ok_or_else(|| bad("name the file, as in: save game.txt"))?;
         if self.file.as_ref() != Some(&path) {
-            games::check_new(&path)?;
+            games::check_new(&path, &self.game, 1)?;
         }
         games::write(&path, &[self.record()]).map_err(|error| bad(format!("{error:#}")))?;
         show(format_args!("Saved to {}.", path.display()))?;
@@ -110,7 +151,7 @@ impl Session<'_> {
 
 fn hint(analysis: &Analysis) -> String {
     let Some(best) = analysis.best_move() else { return "The game is over.".into() };
-    let pits = analysis.turn.iter().map(Move::to_string).collect::<Vec<_>>().join(", then ");
+    let pits = board::names(analysis.position, &analysis.turn).join(", then ");
     match best.margin {
         Some(margin) if best.proven => {
             format!("Try pit {pits}: with perfect play your final margin is {margin:+.0}.")

@@ -21,10 +21,11 @@ use crate::{
     input::{self, Start},
     options::Common,
     show,
-    thinking::Thinking,
+    thinking::{self, Thinking},
 };
 
 #[derive(clap::Args)]
+#[command(mut_args = thinking::without_tuning)]
 pub struct Args {
     /// Your side, of which South moves first; "both" is for two people, and "none" lets the engine play itself
     #[arg(long, default_value = "south", ignore_case = true)]
@@ -37,7 +38,7 @@ pub struct Args {
     /// Go on with a saved game
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "board"])]
     load: Option<PathBuf>,
-    /// Save the game to this new file after every move
+    /// Save the game to this new file after every move; a name in .ogn gives Aualé's form
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     #[command(flatten)]
@@ -63,8 +64,11 @@ impl People {
 
 struct Session<'a> {
     args: &'a Args,
-    threads: usize,
+    common: Common,
     game: Game,
+    /// The game as it stood before each undo that no move has followed.
+    undone: Vec<Game>,
+    is_resigned: bool,
     level: Level,
     analyst: Analyst,
     table: Option<PendingTable>,
@@ -74,20 +78,34 @@ struct Session<'a> {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
-    let (started, threads) = (Instant::now(), common.threads());
-    let game = args.load.as_deref().map_or_else(|| args.start.game(common), games::read_one)?;
+    let started = Instant::now();
+    let game =
+        args.load.as_deref().map_or_else(|| args.start.game(common), |path| games::read_one(path, common))?;
     let common = &common.for_game(&game)?;
-    args.save.as_deref().filter(|_| args.save != args.load).map_or(Ok(()), games::check_new)?;
+    args.save
+        .as_deref()
+        .filter(|_| args.save != args.load)
+        .map_or(Ok(()), |path| games::check_new(path, &game, 1))?;
     let (analyst, table) =
         (args.thinking.analyst(common)?, Some(PendingTable::start(args.thinking.table(), common.clone())?));
     let file = args.save.clone().or(args.load.clone());
-    let mut session =
-        Session { args, threads, game, level: args.level, analyst, table, rng: common.rng(), file };
+    let mut session = Session {
+        args,
+        common: common.clone(),
+        game,
+        undone: Vec::new(),
+        is_resigned: false,
+        level: args.level,
+        analyst,
+        table,
+        rng: common.rng(),
+        file,
+    };
     show(match args.side {
-        People::Both => "Take turns to type a pit's number, or help.".into(),
+        People::Both => "Take turns to type a pit, or help.".into(),
         People::None => format!("The engine plays itself at {}.", args.level),
-        People::South => format!("You are South, against {}. Type a pit's number, or help.", args.level),
-        People::North => format!("You are North, against {}. Type a pit's number, or help.", args.level),
+        People::South => format!("You are South, against {}. Type a pit, or help.", args.level),
+        People::North => format!("You are North, against {}. Type a pit, or help.", args.level),
     })?;
     if session.is_engines_turn() && args.thinking.sims.is_none() {
         // Starting up counts against the first move's time.
@@ -112,16 +130,21 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
 }
 
 impl Session<'_> {
+    fn is_over(&self) -> bool {
+        self.is_resigned || self.game.position().final_score().is_some()
+    }
+
     fn is_engines_turn(&self) -> bool {
-        let position = self.game.position();
-        position.final_score().is_none() && !self.args.side.play(position.mover())
+        !self.is_over() && !self.args.side.play(self.game.position().mover())
     }
 
     /// A timed game does not wait for its table. One with --sims must, to be repeatable.
     fn take_table(&mut self) -> Result<()> {
         let waits = self.args.thinking.sims.is_some();
         match self.table.take_if(|table| waits || table.is_ready()) {
-            Some(table) => self.args.thinking.give_table(&mut self.analyst, table.wait(), self.threads),
+            Some(table) => {
+                self.args.thinking.give_table(&mut self.analyst, table.wait(), self.common.threads())
+            }
             None => Ok(()),
         }
     }
@@ -135,14 +158,15 @@ impl Session<'_> {
     fn ask(&mut self) -> Result<bool> {
         loop {
             let position = self.game.position();
-            match (position.final_score(), self.args.side) {
-                (Some(_), _) => {
+            let pits = position.moves().named(|mv| self.game.rules().pit_name(position.mover(), mv));
+            match (self.is_over(), self.args.side) {
+                (true, _) => {
                     write!(io::stdout(), "The game is over (review, save FILE, undo, new or quit): ")
                 }
-                (None, People::Both) => {
-                    write!(io::stdout(), "{}'s move ({}): ", position.mover(), position.moves())
+                (false, People::Both) => {
+                    write!(io::stdout(), "{}'s move ({pits}): ", position.mover())
                 }
-                (None, _) => write!(io::stdout(), "Your move ({}): ", position.moves()),
+                (false, _) => write!(io::stdout(), "Your move ({pits}): "),
             }?;
             io::stdout().flush()?;
             let Some(line) = input::read_line(&mut io::stdin().lock())? else {
@@ -160,7 +184,14 @@ impl Session<'_> {
     fn play(&mut self, mv: Move) -> Result<()> {
         let before = self.game.position();
         self.game.try_play(mv).map_err(|error| crate::error::bad(error.to_string()))?;
+        self.game.termination.clear();
+        self.undone.clear();
         show(mancala_player::explain(before, mv, self.game.position()))?;
+        self.keep()
+    }
+
+    /// Writes the file of `--save`.
+    fn keep(&self) -> Result<()> {
         self.args.save.as_deref().map_or(Ok(()), |path| games::write(path, &[self.record()]))
     }
 

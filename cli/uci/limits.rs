@@ -17,7 +17,7 @@ pub struct Limits {
     pub infinite: bool,
     /// The same, but `ponderhit` starts the other limits.
     pub ponder: bool,
-    /// The length of the main line.
+    /// The length of the main line. A small one also weakens the play.
     pub depth: Option<usize>,
     pub simulations: Option<u32>,
     move_time: Option<Duration>,
@@ -27,31 +27,49 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub fn read(words: &[&str]) -> Result<Self> {
-        let (mut limits, mut words) = (Self::default(), words.iter().map(|word| word.to_lowercase()));
-        while let Some(word) = words.next() {
-            // A clock that has run out may be given as negative.
-            let mut number = || {
-                let number = words.next().and_then(|number| number.parse::<i64>().ok());
-                let number = number.with_context(|| format!("{word} takes a whole number"));
-                number.map(|number| number.clamp(0, MAX_SIMULATIONS.into()) as u32)
-            };
-            let time = |milliseconds: u32| Duration::from_millis(milliseconds.into());
-            match word.as_str() {
-                "infinite" => limits.infinite = true,
-                "ponder" => limits.ponder = true,
-                "depth" => limits.depth = Some(number()? as usize),
-                "nodes" => limits.simulations = Some(number()?),
-                "movetime" => limits.move_time = Some(time(number()?)),
-                "movestogo" => limits.moves_to_go = Some(number()?),
-                "wtime" | "btime" => limits.clocks[usize::from(word == "btime")] = Some(time(number()?)),
-                "winc" | "binc" => limits.increments[usize::from(word == "binc")] = time(number()?),
-                _ => bail!(
-                    "go takes movetime, wtime, btime, winc, binc, movestogo, depth, nodes, infinite and ponder, not {word:?}"
-                ),
+    /// Also returns the moves of `searchmoves`, and what was not understood. That is passed over, since the
+    /// interface waits for a move all the same.
+    pub fn read(words: &[&str]) -> (Self, Vec<char>, Vec<String>) {
+        let (mut limits, mut moves, mut faults) = (Self::default(), Vec::new(), Vec::new());
+        let mut words = words.iter().copied().peekable();
+        while let Some(word) = words.next().map(str::to_lowercase) {
+            if word == "searchmoves" {
+                let is_moves = |word: &&str| word.chars().all(|c| c.is_ascii_hexdigit());
+                moves.extend(std::iter::from_fn(|| words.next_if(is_moves)).flat_map(str::chars));
+            } else if let Err(fault) =
+                limits.set(&word, || words.next_if_map(|word| word.parse().map_err(|_| word)))
+            {
+                faults.push(fault.to_string());
             }
         }
-        Ok(limits)
+        (limits, moves, faults)
+    }
+
+    fn set(&mut self, word: &str, mut next: impl FnMut() -> Option<i64>) -> Result<()> {
+        // A clock that has run out may be given as negative.
+        let mut number = || {
+            let number = next().with_context(|| format!("{word} takes a whole number"));
+            number.map(|number| number.clamp(0, MAX_SIMULATIONS.into()) as u32)
+        };
+        let time = |milliseconds: u32| Duration::from_millis(milliseconds.into());
+        match word {
+            "infinite" => self.infinite = true,
+            "ponder" => self.ponder = true,
+            "depth" => self.depth = Some(number()? as usize),
+            "nodes" => self.simulations = Some(number()?),
+            "movetime" => self.move_time = Some(time(number()?)),
+            "movestogo" => self.moves_to_go = Some(number()?),
+            "wtime" | "btime" => self.clocks[usize::from(word == "btime")] = Some(time(number()?)),
+            "winc" | "binc" => self.increments[usize::from(word == "binc")] = time(number()?),
+            _ => {
+                number().ok();
+                bail!(
+                    "go takes movetime, wtime, btime, winc, binc, movestogo, depth, nodes, searchmoves, infinite and \
+                     ponder, not {word:?}"
+                )
+            }
+        }
+        Ok(())
     }
 
     /// Takes the usual budget unless it has a limit of its own.
@@ -87,7 +105,7 @@ mod tests {
             ("wtime 1000 btime -5 movestogo 1", 490, 0),
             ("wtime 100 winc 5000 btime 60000 movetime 200", 40, 190),
         ] {
-            let limits = Limits::read(&go.split(' ').collect::<Vec<_>>()).unwrap();
+            let limits = Limits::read(&go.split(' ').collect::<Vec<_>>()).0;
             assert_eq!(
                 [Side::South, Side::North].map(|side| limits.time(side).unwrap().as_millis()),
                 [south, north]

@@ -22,6 +22,10 @@ const QUEUE: usize = 1024;
 #[derive(Default)]
 pub struct Go {
     pub limits: Limits,
+    /// Those of `searchmoves`.
+    pub moves: Vec<char>,
+    /// What was not understood.
+    pub faults: Vec<String>,
     /// Raised by `stop`, and by `ponderhit` while it ponders.
     pub interrupt: Arc<AtomicBool>,
     pub stopped: AtomicBool,
@@ -36,7 +40,7 @@ impl Go {
 }
 
 pub enum Command {
-    Go(Result<Arc<Go>>),
+    Go(Arc<Go>),
     /// A name in lower case, and its arguments.
     Other(String, String),
 }
@@ -70,9 +74,9 @@ fn read(sender: &SyncSender<Result<Command>>, open: &mut Vec<Arc<Go>>) -> Result
                 break;
             }
             "go" => {
-                let limits = Limits::read(&arguments.split_whitespace().collect::<Vec<_>>());
-                let go = limits.map(|limits| open.push_mut(Arc::new(Go { limits, ..Go::default() })).clone());
-                sender.send(Ok(Command::Go(go)))?;
+                let (limits, moves, faults) = Limits::read(&arguments.split_whitespace().collect::<Vec<_>>());
+                let go = open.push_mut(Arc::new(Go { limits, moves, faults, ..Go::default() }));
+                sender.send(Ok(Command::Go(go.clone())))?;
             }
             name => sender.send(Ok(Command::Other(name.into(), arguments.into())))?,
         }

@@ -4,17 +4,20 @@ mod limits;
 mod listener;
 mod notation;
 mod program;
+mod startup;
 mod thought;
 
 use std::{io, sync::atomic::Ordering};
 
 use anyhow::{Context, Error, Result, bail};
 use listener::{Command, Go};
-use mancala_engine::{Game, Move, Rules};
+use mancala_engine::{Game, Move, PITS, Rules};
+use mancala_models::{Network, RuntimeError};
 use mancala_player::{Analyst, Level};
 pub use program::Program;
 use rand::rngs::SmallRng;
-use thought::Thought;
+use startup::Startup;
+use thought::{Thought, Wanted};
 
 use crate::{
     exact::PendingTable,
@@ -39,8 +42,15 @@ struct Engine {
     common: Common,
     /// `None` after a `position` that was refused, so that no move is given for another one.
     game: Option<Game>,
-    analyst: Analyst,
-    table: Option<PendingTable>,
+    network: Network,
+    startup: Startup,
+    /// It is made when it is first needed, so that the greeting and the options wait for nothing.
+    analyst: Option<Analyst>,
+    table: PendingTable,
+    /// Whether the analyst has been given the table.
+    has_table: bool,
+    /// The option `MultiPV`.
+    lines: usize,
     rng: SmallRng,
 }
 
@@ -49,11 +59,8 @@ pub fn run(args: Args, common: Common) -> Result<()> {
     for command in listener::listen() {
         match command? {
             Command::Go(go) => {
-                let line = go.and_then(|go| {
-                    let line = engine.go(&go);
-                    go.answered.store(true, Ordering::SeqCst);
-                    line
-                });
+                let line = engine.go(&go);
+                go.answered.store(true, Ordering::SeqCst);
                 let line = line.or_else(|error| complain(error).map(|()| Vec::new()))?;
                 show(best_move(engine.game.as_ref(), &line))?;
             }
@@ -62,12 +69,17 @@ pub fn run(args: Args, common: Common) -> Result<()> {
             }
         }
     }
-    Ok(())
+    // A library that is still being loaded may crash as the process ends.
+    engine.startup.wait(false).map(|_| ())
 }
 
-/// An interface cannot be told of an error in any other way, and goes on afterwards.
+/// An interface cannot be told of an error in any other way, and goes on afterwards, unless no network can run.
 fn complain(error: Error) -> Result<()> {
-    if error.is::<io::Error>() { Err(error) } else { Ok(show(format_args!("info string error: {error:#}"))?) }
+    if error.is::<io::Error>() || error.is::<RuntimeError>() {
+        Err(error)
+    } else {
+        Ok(show(format_args!("info string error: {error:#}"))?)
+    }
 }
 
 fn best_move(game: Option<&Game>, line: &[Move]) -> String {
@@ -83,18 +95,49 @@ fn best_move(game: Option<&Game>, line: &[Move]) -> String {
 
 impl Engine {
     fn new(args: Args, common: Common) -> Result<Self> {
-        let (game, analyst) = (Game::new(common.start(None)?), args.thinking.analyst(&common)?);
-        let table = Some(PendingTable::start(args.thinking.table(), common.clone())?);
-        Ok(Self { game: Some(game), analyst, table, rng: common.rng(), args, common })
+        let (game, network) = (Some(Game::new(common.start(None)?)), common.network()?);
+        let table = PendingTable::start(args.thinking.table(), common.clone())?;
+        let (startup, rng) = (Startup::begin(network.clone(), common.device), common.rng());
+        Ok(Self {
+            game,
+            network,
+            startup,
+            analyst: None,
+            table,
+            has_table: false,
+            lines: 1,
+            rng,
+            args,
+            common,
+        })
+    }
+
+    /// Brings the analyst up to date. Only an answer that must be repeatable `waits` for the device and the table.
+    fn prepare(&mut self, waits: bool) -> Result<()> {
+        let (thinking, threads) = (&self.args.thinking, self.common.threads());
+        if self.startup.wait(waits)? || self.analyst.is_none() {
+            self.analyst = Some(thinking.analyst_of(&self.network, &self.startup.device, threads)?);
+            self.has_table = false;
+        }
+        if let Some(analyst) =
+            self.analyst.as_mut().filter(|_| !self.has_table && (waits || self.table.is_ready()))
+        {
+            self.has_table = true;
+            thinking.give_table(analyst, self.table.wait(), threads)?;
+        }
+        Ok(())
     }
 
     fn obey(&mut self, name: &str, words: &[&str]) -> Result<()> {
         match name {
             "uci" => show(self.introduction())?,
-            "isready" => show("readyok")?,
+            "isready" => {
+                self.prepare(false).or_else(complain)?;
+                show("readyok")?;
+            }
             "setoption" => self.set_option(words)?,
             "ucinewgame" => {
-                self.analyst.forget();
+                self.analyst.iter_mut().for_each(Analyst::forget);
                 self.game = Some(Game::new(self.common.start(None)?));
             }
             "position" => {
@@ -117,6 +160,7 @@ impl Engine {
              option name Hash type spin default {megabytes} min 1 max {MOST_MEGABYTES}\n\
              option name Threads type spin default {threads} min 1 max 1024\n\
              option name Level type spin default {level} min 1 max {}\n\
+             option name MultiPV type spin default 1 min 1 max {PITS}\n\
              option name Ponder type check default true\nuciok",
             env!("CARGO_PKG_VERSION"),
             Level::FULL.number()
@@ -131,38 +175,61 @@ impl Engine {
             _ => bail!("setoption takes: name NAME value VALUE"),
         };
         let whole = |most| options::whole(&value, 1, most).map_err(Error::msg).context(name.to_owned());
-        let (mut thinking, mut common) = (self.args.thinking.clone(), self.common.clone());
         match name.to_lowercase().as_str() {
             "level" => return value.parse().map(|level| self.args.level = level).map_err(Error::msg),
+            // Some interfaces ask for more lines than any position has moves.
+            "multipv" => return whole(1024).map(|lines| self.lines = lines),
             // Pondering is the interface's choice, and Aualé sets a book whether there is one or not.
             "ponder" | "ownbook" => return Ok(()),
-            "uci_variant" => common.rules = Some(value.parse()?),
-            "hash" => thinking.search.memory = whole(MOST_MEGABYTES)? << 20,
-            "threads" => common.threads = Some(whole(1024)?),
+            "uci_variant" => self.set_rules(value.parse()?)?,
+            "hash" => self.args.thinking.search.memory = whole(MOST_MEGABYTES)? << 20,
+            "threads" => self.common.threads = Some(whole(1024)?),
             _ => bail!("unknown option {name:?}"),
         }
-        let mut new = Self::new(Args { level: self.args.level, thinking }, common)?;
-        if new.common.rules() == self.common.rules() {
-            new.game = self.game.take();
+        self.analyst = None;
+        Ok(())
+    }
+
+    fn set_rules(&mut self, rules: Rules) -> Result<()> {
+        if rules != self.common.rules() {
+            let common = self.common.under(rules);
+            let (game, network) = (Game::new(common.start(None)?), common.network()?);
+            self.table = PendingTable::start(self.args.thinking.table(), common.clone())?;
+            (self.game, self.network, self.common) = (Some(game), network, common);
         }
-        *self = new;
         Ok(())
     }
 
     fn go(&mut self, go: &Go) -> Result<Vec<Move>> {
-        let game = self.game.as_ref().context("the last position was refused")?;
+        go.faults.iter().try_for_each(|fault| complain(Error::msg(fault.clone())))?;
+        let (limits, usual) = (go.limits, self.args.thinking.budget());
+        let game = self.game.clone().context("the last position was refused")?;
         if game.position().final_score().is_some() {
             return Ok(Vec::new());
         }
-        // Only an answer that must be repeatable waits for the table.
-        let waits = go.limits.or(self.args.thinking.budget()).simulations.is_some();
-        if let Some(table) = self.table.take_if(|table| waits || table.is_ready()) {
-            self.args.thinking.give_table(&mut self.analyst, table.wait(), self.common.threads())?;
+        self.prepare(limits.or(usual).simulations.is_some())?;
+        let analyst = self.analyst.as_mut().context("the engine is not ready")?;
+        let mut wanted = Wanted { among: Vec::new(), lines: self.lines };
+        for letter in &go.moves {
+            match notation::read_move(&game, &letter.to_string()) {
+                Ok(mv) => wanted.among.push(mv),
+                Err(error) => complain(error.context(format!("searchmoves {letter}")))?,
+            }
         }
-        if self.args.level == Level::FULL || go.limits.infinite || go.limits.ponder {
-            return Thought::think(&mut self.analyst, game, go, self.args.thinking.budget());
+        if wanted.among.is_empty() && self.lines > 1 {
+            wanted.among.extend(game.position().moves());
         }
-        self.analyst.stop_on(std::sync::Arc::default());
-        Ok(Vec::from_iter(self.args.level.choose(&mut self.analyst, game, &mut self.rng)?))
+        // A level is for play, not for an interface that is analysing.
+        let by_depth = limits.depth.map_or(Level::FULL, Level::of_depth);
+        let level = std::cmp::min_by_key(self.args.level, by_depth, |level| level.number());
+        if level != Level::FULL && wanted.among.is_empty() && !limits.infinite && !limits.ponder {
+            analyst.stop_on(std::sync::Arc::default());
+            wanted.among.extend(level.choose(analyst, &game, &mut self.rng)?);
+            // Only a depth asks for the move's line and score.
+            if by_depth == Level::FULL {
+                return Ok(wanted.among);
+            }
+        }
+        Thought::think(analyst, &game, &wanted, go, usual)
     }
 }

@@ -81,13 +81,8 @@ impl Seat<'_> {
             time.as_millis().max(1)
         );
         let answer = process.ask(&go, "bestmove", time + patience)?;
-        let position = game.position();
-        let legal = || {
-            let mv =
-                notation::read_move(position.mover(), answer.parse().ok().context("a move is one letter")?)?;
-            anyhow::Ok(position.try_play(mv).map(|_| mv)?)
-        };
-        let mv = legal().with_context(|| format!("its move {answer:?} is illegal"))?;
+        let mv =
+            notation::read_move(game, &answer).with_context(|| format!("its move {answer:?} is illegal"))?;
         self.process = Some(process);
         Ok(mv)
     }

@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 use mancala_engine::{Game, Move};
 use mancala_player::{Analysis, Analyst};
-use mancala_search::Budget;
+use mancala_search::{Budget, SearchError};
 
 use super::{limits::Limits, listener::Go, notation};
 use crate::show;
@@ -21,7 +21,16 @@ const LONGEST_LINE: usize = 100;
 /// A main line may never get as long as a depth asks for.
 const DEPTH_SIMULATIONS: u32 = 1 << 20;
 
+/// What an interface wants to hear about.
+pub struct Wanted {
+    /// The moves to choose from. With none, all the time goes to the best move.
+    pub among: Vec<Move>,
+    /// How many of the best get a line of their own.
+    pub lines: usize,
+}
+
 pub struct Thought<'a> {
+    wanted: &'a Wanted,
     analyst: &'a mut Analyst,
     game: &'a Game,
     started: Instant,
@@ -31,8 +40,15 @@ pub struct Thought<'a> {
 
 impl<'a> Thought<'a> {
     /// Searches an unfinished game, and returns the main line.
-    pub fn think(analyst: &'a mut Analyst, game: &'a Game, go: &Go, usual: Budget) -> Result<Vec<Move>> {
-        let mut this = Self { analyst, game, started: Instant::now(), simulations: 0, line: Vec::new() };
+    pub fn think(
+        analyst: &'a mut Analyst,
+        game: &'a Game,
+        wanted: &'a Wanted,
+        go: &Go,
+        usual: Budget,
+    ) -> Result<Vec<Move>> {
+        let mut this =
+            Self { wanted, analyst, game, started: Instant::now(), simulations: 0, line: Vec::new() };
         if go.limits.infinite || go.limits.ponder {
             this.search(Limits::default(), go)?;
             while !go.interrupt.load(SeqCst) {
@@ -63,11 +79,12 @@ impl<'a> Thought<'a> {
                 let longest = if time.is_some() { 64 } else { LONGEST_SLICE };
                 Budget::Simulations(made.clamp(8, longest).min(most.unwrap_or(u32::MAX) - made))
             });
-            let analysis = match self.analyst.decide(self.game) {
+            let answers = match self.ask() {
                 Err(_) if go.interrupt.load(SeqCst) => break,
-                analysis => analysis?,
+                answers => answers?,
             };
-            self.report(&analysis)?;
+            self.report(&answers)?;
+            let analysis = &answers[0];
             // With a full tree, the solver may still use its time.
             let is_cut_short = match self.analyst.budget() {
                 Budget::Time(slice) => started.elapsed() < spent + slice,
@@ -84,19 +101,34 @@ impl<'a> Thought<'a> {
         // The tree has what the interrupted slice found.
         self.analyst.stop_on(Arc::default());
         self.analyst.set_budget(Budget::Simulations(0));
-        let analysis = self.analyst.decide(self.game)?;
-        self.report(&analysis)
+        let answers = self.ask()?;
+        self.report(&answers)
     }
 
-    fn report(&mut self, analysis: &Analysis) -> Result<()> {
-        self.simulations += u64::from(analysis.simulations);
-        self.line = analysis.pv.iter().copied().take(LONGEST_LINE).collect();
-        let (time, nodes, depth) = (self.started.elapsed(), self.simulations, analysis.pv.len());
-        let rate = (nodes as f64 / time.as_secs_f64()) as u64;
-        let margin = analysis.best_move().and_then(|best| best.margin);
-        let score =
-            margin.map_or(String::new(), |margin| format!(" score cp {}", (100.0 * margin).round() as i32));
-        let (time, line) = (time.as_millis(), notation::letters(analysis.position, &self.line));
-        Ok(show(format_args!("info depth {depth}{score} time {time} nodes {nodes} nps {rate} pv {line}"))?)
+    /// One answer or more, the best first.
+    fn ask(&mut self) -> Result<Vec<Analysis>, SearchError> {
+        match &self.wanted.among[..] {
+            [] => Ok(vec![self.analyst.decide(self.game)?]),
+            among => self.analyst.compare(self.game, among),
+        }
+    }
+
+    fn report(&mut self, answers: &[Analysis]) -> Result<()> {
+        let line = |analysis: &Analysis| analysis.pv[..analysis.pv.len().min(LONGEST_LINE)].to_vec();
+        self.simulations += u64::from(answers[0].simulations);
+        self.line = line(&answers[0]);
+        let (time, nodes) = (self.started.elapsed(), self.simulations);
+        let (rate, time) = ((nodes as f64 / time.as_secs_f64()) as u64, time.as_millis());
+        for (rank, analysis) in (1..=self.wanted.lines).zip(answers) {
+            let rank = if self.wanted.lines > 1 { format!(" multipv {rank}") } else { String::new() };
+            let margin = analysis.best_move().and_then(|best| best.margin);
+            let score = margin
+                .map_or(String::new(), |margin| format!(" score cp {}", (100.0 * margin).round() as i32));
+            let (depth, line) = (analysis.pv.len(), notation::letters(analysis.position, &line(analysis)));
+            show(format_args!(
+                "info depth {depth}{rank}{score} time {time} nodes {nodes} nps {rate} pv {line}"
+            ))?;
+        }
+        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Serialize, Serializer};
 
-use crate::PITS;
+use crate::{PITS, Side};
 
 /// One of the mover's pits, numbered 1 to 6 in sowing order. An extra turn is a move of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,6 +24,20 @@ impl Move {
     #[inline]
     pub const fn number(self) -> u8 {
         self.0 + 1
+    }
+
+    /// The pit's letter: A to F for South, and a to f for North.
+    pub fn letter(self, side: Side) -> char {
+        char::from([b'A', b'a'][side as usize] + self.0)
+    }
+
+    pub(crate) fn digit(self) -> char {
+        char::from(b'1' + self.0)
+    }
+
+    pub(crate) fn of_letter(letter: char) -> Option<(Side, Self)> {
+        let side = if letter.is_ascii_uppercase() { Side::South } else { Side::North };
+        Self::ALL.into_iter().find(|mv| mv.letter(side) == letter).map(|mv| (side, mv))
     }
 }
 
@@ -65,6 +79,20 @@ impl Moves {
     pub fn contains(&self, mv: Move) -> bool {
         self.0 >> mv.0 & 1 == 1
     }
+
+    /// As it displays, with a name of the caller's for each move.
+    pub fn named(&self, name: impl Fn(Move) -> char) -> String {
+        let mut text = String::new();
+        for (place, mv) in self.clone().enumerate() {
+            text += match place {
+                0 => "",
+                _ if place + 1 == self.len() => " or ",
+                _ => ", ",
+            };
+            text.push(name(mv));
+        }
+        text
+    }
 }
 
 impl Iterator for Moves {
@@ -88,14 +116,6 @@ impl ExactSizeIterator for Moves {}
 
 impl fmt::Display for Moves {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (place, mv) in self.clone().enumerate() {
-            let joint = match place {
-                0 => "",
-                _ if place + 1 == self.len() => " or ",
-                _ => ", ",
-            };
-            write!(f, "{joint}{mv}")?;
-        }
-        Ok(())
+        f.write_str(&self.named(Move::digit))
     }
 }

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Serialize, Serializer};
 
-use crate::{MAX_SEEDS, PITS, Position, SetupError, Side};
+use crate::{MAX_SEEDS, PITS, Position, Reading, Rules, SetupError, Side, fen};
 
 const EXAMPLE: &str = "4,4,4,4,4,4/0/4,4,4,4,4,4/0 s";
 pub(crate) const MAX_LENGTH: usize = 256;
@@ -39,9 +39,15 @@ pub(crate) enum Fault {
     Count(usize),
     #[error(
         "its rows have {0:?} numbers; give the top row and the bottom row, six each, or with stores: the left store, \
-         the top row, the bottom row, the right store"
+         the top row, the bottom row, the right store; or an upright board, as six rows of two"
     )]
     Rows(Vec<usize>),
+    #[error("a FEN is twelve pits, two stores and S or N, as in {}", fen::EXAMPLE)]
+    Fen,
+    #[error("as a FEN of PlayStrategy, its rows have {0:?} pits, but need six each")]
+    FenRows([usize; 2]),
+    #[error("it is an Oware FEN of PlayStrategy, but the rules are {0}; choose the rules oware")]
+    NotOware(Rules),
     #[error(transparent)]
     Setup(#[from] SetupError),
 }
@@ -52,15 +58,41 @@ impl FromStr for Position {
     /// Numbers may be separated by commas, semicolons, spaces or dashes, the slashes may be left out,
     /// and letter case and surrounding quotes do not matter.
     fn from_str(text: &str) -> Result<Self, ParsePositionError> {
-        parse(text).map_err(ParsePositionError)
+        Ok(Self::read(text, Rules::default())?.value)
     }
 }
 
-fn parse(text: &str) -> Result<Position, Fault> {
+impl Position {
+    /// Parses it under these rules. Under Oware it may also be a [FEN](Position::fen) with a capital `S` or `N`,
+    /// or one of the site PlayStrategy.
+    pub fn read(text: &str, rules: Rules) -> Result<Reading<Self>, ParsePositionError> {
+        read(text, rules).map_err(ParsePositionError)
+    }
+}
+
+fn read(text: &str, rules: Rules) -> Result<Reading<Position>, Fault> {
     if text.len() > MAX_LENGTH {
         return Err(Fault::TooLong);
     }
-    let text = unwrapped(text);
+    let (text, has_fen) = (unwrapped(text), rules.has_letters());
+    let dashed = fen::dashed(text).filter(|_| has_fen && text.ends_with(['S', 'N']));
+    if let Some(position) = dashed.or_else(|| fen::play_strategy(text)) {
+        let value = if has_fen { position?.under(rules) } else { return Err(Fault::NotOware(rules)) };
+        return Ok(Reading { value, notices: Vec::new() });
+    }
+    let value = parse(text)?.under(rules);
+    // Both forms have fourteen numbers, in different orders.
+    let is_like_fen = !text.contains('/') && text.matches(fen::DASHES).count() > 2 * PITS;
+    let notice = is_like_fen.then(|| {
+        format!(
+            "this looks like an Oware FEN, but is read as \"{value}\"; a FEN needs the rules oware, and only dashes \
+             up to its capital S or N"
+        )
+    });
+    Ok(Reading { value, notices: Vec::from_iter(notice) })
+}
+
+fn parse(text: &str) -> Result<Position, Fault> {
     if text.is_empty() {
         return Err(Fault::Empty);
     }

@@ -82,6 +82,17 @@ pub enum IllegalMove {
     },
 }
 
+impl IllegalMove {
+    /// Its message, for someone who writes pits as letters.
+    pub(crate) fn in_letters(&self) -> String {
+        let (Self::EmptyPit { mover, .. } | Self::Starving { mover, .. }) = self else {
+            return self.to_string();
+        };
+        let letter = |c| Move::ALL.into_iter().find(|mv| mv.digit() == c).map_or(c, |mv| mv.letter(*mover));
+        self.to_string().chars().map(letter).collect()
+    }
+}
+
 /// Pits, stores and the side to move. In a finished game, the last seeds stay in their pits, and
 /// [`Position::final_score`] counts them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -148,6 +159,12 @@ impl Position {
     pub fn final_score(self) -> Option<[u8; 2]> {
         let score = |side| self.store(side) + self.row(side).iter().sum::<u8>();
         self.board.is_over().then(|| [Side::South, Side::North].map(score))
+    }
+
+    /// South's and North's stores without the rows, if a majority has ended the game. Oware players count so.
+    pub fn majority_score(self) -> Option<[u8; 2]> {
+        let is_decided = self.lead().abs() > i32::from(self.board.seeds());
+        (self.board.rules().ends_on_majority() && is_decided).then_some(self.stores)
     }
 
     /// Makes a move, which must be one of [`Position::moves`].

@@ -119,6 +119,26 @@ impl Analyst {
         self.answer((game.position(), game.past()), self.budget, Focus::BestMove)
     }
 
+    /// Shares the budget among these moves of a game's last position. Each legal one gets an answer in which it
+    /// stands as the move to play, and the best comes first.
+    pub fn compare(&mut self, game: &Game, moves: &[Move]) -> Result<Vec<Analysis>, SearchError> {
+        self.follow(game);
+        let (position, focus) = (game.position(), Focus::Among(Move::ALL.map(|mv| moves.contains(&mv))));
+        let (_, stats) = self.spend((position, game.past()), self.budget, focus)?;
+        let (evaluator, table) = (&mut *self.evaluator.inner, self.settings.table.as_deref());
+        let mut answers = Vec::new();
+        if let Some(tree) = self.search.as_ref().map(Search::tree) {
+            for mv in position.moves().filter(|mv| moves.contains(mv)) {
+                let line = Sources { table, solver: None, tree, advice: &Advice::default() }
+                    .line(Some(mv), evaluator)?;
+                answers.push(Analysis::new(position, tree, line, stats, evaluator)?);
+            }
+        }
+        let rank = |answer: &Analysis| answer.best_move().map(|judged| (judged.margin, judged.prior));
+        answers.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(std::cmp::Ordering::Equal));
+        Ok(answers)
+    }
+
     /// Moves the tree's root to the game's last position, if it stands at an earlier one.
     fn follow(&mut self, game: &Game) {
         let earlier = std::mem::replace(&mut self.searched_after, game.moves().len());
@@ -128,13 +148,31 @@ impl Analyst {
         }
     }
 
-    /// A budget of simulations always goes to the best move.
     pub(crate) fn answer(
         &mut self,
         (position, past): (Position, &Past),
         budget: Budget,
         focus: Focus,
     ) -> Result<Analysis, SearchError> {
+        let (line, stats) = self.spend((position, past), budget, focus)?;
+        let tree = self.search.as_ref().expect("a search is kept").tree();
+        let analysis = Analysis::new(position, tree, line, stats, &mut *self.evaluator.inner)?;
+        self.advice_for(focus).remember(position.board(), &analysis.turn);
+        Ok(analysis)
+    }
+
+    /// Play owes nothing to earlier advice.
+    fn advice_for(&self, focus: Focus) -> Advice {
+        if focus == Focus::EveryMove { self.advice.clone() } else { Advice::default() }
+    }
+
+    /// Searches, keeps the search, and returns the main line.
+    fn spend(
+        &mut self,
+        (position, past): (Position, &Past),
+        budget: Budget,
+        focus: Focus,
+    ) -> Result<(Vec<Move>, Stats), SearchError> {
         let (started, board) = (Instant::now(), position.board());
         let kept = self
             .search
@@ -146,29 +184,26 @@ impl Analyst {
             Search::new(board, settings).after(past.clone())
         });
         let (stop, mut stats) = (self.evaluator.stop.clone(), Stats::default());
-        // Play owes nothing to earlier advice.
-        let advice = if focus == Focus::EveryMove { self.advice.clone() } else { Advice::default() };
+        let advice = self.advice_for(focus);
         let line = match budget {
             Budget::Time(time) => {
                 self.think(&mut search, Clock { started, time, stop: &stop }, (focus, &advice), &mut stats)
             }
-            budget => self.count(&mut search, budget, &advice, &mut stats),
+            budget => self.count(&mut search, budget, (focus, &advice), &mut stats),
         };
-        let search = self.search.insert(search);
-        let analysis = Analysis::new(position, search.tree(), line?, stats, &mut *self.evaluator.inner)?;
-        advice.remember(board, &analysis.turn);
-        Ok(analysis)
+        self.search = Some(search);
+        Ok((line?, stats))
     }
 
-    /// Spends a number of simulations, and returns the main line.
+    /// Spends a number of simulations, and returns the main line. They go to the best move unless moves are named.
     fn count(
         &mut self,
         search: &mut Search,
         budget: Budget,
-        advice: &Advice,
+        (focus, advice): (Focus, &Advice),
         stats: &mut Stats,
     ) -> Result<Vec<Move>, SearchError> {
-        search.focus_on(Focus::BestMove);
+        search.focus_on(if focus == Focus::EveryMove { Focus::BestMove } else { focus });
         teamwork::run(search, &mut self.evaluator, budget, stats)?;
         let table = self.settings.table.as_deref();
         Sources { table, solver: None, tree: search.tree(), advice }.main_line(&mut self.evaluator)
@@ -198,7 +233,7 @@ impl Analyst {
         if let Some(job) = &job {
             teamwork::search_and_solve(search, evaluator, job, clock, stats)?;
             // The best line comes first; the other moves' margins get the time that is left.
-            if focus == Focus::EveryMove && job.solution().finished {
+            if focus != Focus::BestMove && job.solution().finished {
                 proven_line = Some(main_line(search, evaluator)?);
                 job.set_goal(Goal::Every);
                 teamwork::search_and_solve(search, evaluator, job, clock, stats)?;

@@ -6,6 +6,7 @@ use mancala_engine::{Event, Move, PITS, Position};
 pub fn explain(position: Position, mv: Move, next: Position) -> String {
     let (mover, step) = (position.mover(), position.board().play(mv));
     let seeds = position.row(mover)[mv.index()];
+    let pit = position.board().rules().pit_name(mover, mv);
     let events = position.events(mv, next);
     let count = |is_kind: &dyn Fn(&Event) -> bool| events.iter().filter(|event| is_kind(event)).count();
     let sown_in_store = count(&|event| matches!(event, Event::Drop { cell } if cell % (PITS + 1) == PITS));
@@ -25,5 +26,5 @@ pub fn explain(position: Position, mv: Move, next: Position) -> String {
         Some(_) if own || other => " A row is empty, so each side takes its own.",
         Some(_) => " A store has more than half of the seeds, so each side takes its own row.",
     };
-    format!("{mover} sows {seeds} from pit {mv}{relays}{effect}.{end}")
+    format!("{mover} sows {seeds} from pit {pit}{relays}{effect}.{end}")
 }

@@ -33,6 +33,9 @@ const LEVELS: [(&str, Sight, f32); 8] = [
     ("Full strength", Sight::Full, 0.0),
 ];
 
+/// The deepest search that each level below the full strength stands for.
+const DEPTHS: [usize; 7] = [1, 2, 4, 6, 8, 10, 12];
+
 /// A strength from 1 to 8. It parses from its number or its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Level(usize);
@@ -40,6 +43,11 @@ pub struct Level(usize);
 impl Level {
     /// The whole engine.
     pub const FULL: Self = Self(LEVELS.len());
+
+    /// The level of a search that looks this many moves ahead.
+    pub fn of_depth(depth: usize) -> Self {
+        Self(DEPTHS.partition_point(|&deepest| deepest < depth) + 1)
+    }
 
     /// From the weakest up.
     pub fn all() -> impl Iterator<Item = Self> {

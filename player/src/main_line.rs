@@ -38,6 +38,15 @@ struct Place {
 impl Sources<'_> {
     /// The evaluator finishes a turn that nothing else knows of.
     pub fn main_line(&self, evaluator: &mut dyn Evaluator) -> Result<Vec<Move>, SearchError> {
+        self.line(None, evaluator)
+    }
+
+    /// The same with its first move given, if it is.
+    pub fn line(
+        &self,
+        mut first: Option<Move>,
+        evaluator: &mut dyn Evaluator,
+    ) -> Result<Vec<Move>, SearchError> {
         let (mut board, mut past, mut line) = (self.tree.board(), self.tree.past().clone(), Vec::new());
         let is_searched = self.tree.moves().any(|report| report.visits > 0);
         let (mut in_turn, mut margin) = (true, None);
@@ -47,11 +56,11 @@ impl Sources<'_> {
             let choice = reports.iter().copied().find(|report| Some(report.mv) == choice);
             let advised = in_turn.then(|| self.advice.on(board)).flatten();
             let place = Place { board, in_turn, advised, choice, reports };
-            if is_searched {
+            if is_searched && first.is_none() {
                 margin = margin.or_else(|| self.table?.probe(board)).or(place.margin());
             }
             let proven = margin.and_then(|margin| self.keeping(&place, margin));
-            let mv = match proven.or_else(|| place.expected()) {
+            let mv = match first.take().or(proven).or_else(|| place.expected()) {
                 Some(mv) => mv,
                 None if in_turn => likeliest(evaluator, board)?,
                 None => break,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mancala_engine::{Game, Move, PITS, Position, Side};
+use mancala_engine::{Game, Move, PITS, Position, Rules, Side};
 use mancala_search::{Budget, Focus, SearchError};
 use serde::Serialize;
 use web_time::Instant;
@@ -13,6 +13,9 @@ use crate::Analyst;
 const MISTAKE: f32 = 3.0;
 /// So is one that worsens the outcome, if it gives away more than an estimate's noise.
 const NOISE: f32 = 1.5;
+
+/// Begins a review's part of a comment.
+const MARK: &str = "Review:";
 
 /// A game, judged move by move.
 #[derive(Clone, Debug, Serialize)]
@@ -30,6 +33,8 @@ pub struct Review {
 pub struct Verdict {
     /// Its place in the game, from 1.
     pub number: usize,
+    /// Its round, which is its number in the game's record.
+    pub round: usize,
     /// Who made it.
     pub mover: Side,
     /// The move.
@@ -47,6 +52,8 @@ pub struct Verdict {
     pub before: &'static str,
     /// And with the played one.
     pub after: &'static str,
+    /// Whether both outcomes are proven, which they can be while the margins are not.
+    pub outcomes_proven: bool,
 }
 
 /// A position's best move, and the final margin for South.
@@ -55,6 +62,7 @@ struct Judged {
     best: Option<Move>,
     margin: f32,
     proven: bool,
+    outcome_proven: bool,
 }
 
 impl Review {
@@ -76,35 +84,78 @@ impl Review {
             judged.push(judge(analyst, &so_far, budget)?);
         }
         judged.reverse();
-        let verdicts = game.history().zip(judged.windows(2)).zip(1..);
+        let verdicts = game.history().zip(judged.windows(2)).zip((1..).zip(game.rounds()));
         let moves =
-            verdicts.map(|(((position, mv), pair), number)| verdict(number, position, mv, pair[0], pair[1]));
+            verdicts.map(|(((position, mv), pair), place)| verdict(place, position, mv, pair[0], pair[1]));
         Ok(Self { moves: moves.collect(), margins: judged.iter().map(|judged| judged.margin).collect() })
+    }
+
+    /// The mistakes, the costliest first.
+    pub fn mistakes(&self) -> Vec<&Verdict> {
+        let mut mistakes: Vec<&Verdict> = self.moves.iter().filter(|verdict| verdict.mistake).collect();
+        mistakes.sort_by(|a, b| b.cost.total_cmp(&a.cost));
+        mistakes
+    }
+
+    /// Gives each mistake of the reviewed game a comment, and the better move as a variation. The game's own
+    /// comments stay, and those of an earlier review go.
+    pub fn annotate(&self, game: &mut Game) {
+        for verdict in &self.moves {
+            let own = game.notes().comment(verdict.number).split(MARK).next().unwrap_or_default().to_owned();
+            let is_noted = verdict.mistake && game.add_alternative(verdict.number - 1, verdict.best).is_ok();
+            let remark =
+                if is_noted { format!(" {MARK} {}.", verdict.remark(game.rules())) } else { String::new() };
+            game.set_comment(verdict.number, &(own + &remark));
+        }
+    }
+}
+
+impl Verdict {
+    /// What a mistake cost, and what was better.
+    pub fn remark(&self, rules: Rules) -> String {
+        let Self { mover, best, cost, before, after, .. } = *self;
+        let about = if self.proven { "" } else { "about " };
+        let is_turned = self.outcomes_proven && before != after;
+        let turn = if is_turned { format!(" and turned a {before} into a {after}") } else { String::new() };
+        format!("it cost {about}{cost:.0} seeds{turn}; pit {} was better", rules.pit_name(mover, best))
     }
 }
 
 fn judge(analyst: &mut Analyst, game: &Game, budget: Budget) -> Result<Judged, SearchError> {
     let (position, past) = (game.position(), game.past());
     if let Some([south, north]) = position.final_score() {
-        return Ok(Judged { best: None, margin: f32::from(south) - f32::from(north), proven: true });
+        let margin = f32::from(south) - f32::from(north);
+        return Ok(Judged { best: None, margin, proven: true, outcome_proven: true });
     }
     analyst.forget();
     let analysis = analyst.answer((position, past), budget, Focus::BestMove)?;
     let best = analysis.best_move();
+    let proven = analysis.best_proven && best.is_some_and(|best| best.proven);
+    // Only a proof gives a chance of 1.
+    let is_won = best.is_some_and(|best| best.win == Some(1.0));
+    let is_lost = analysis.moves.iter().all(|judged| judged.loss == Some(1.0));
     Ok(Judged {
         best: analysis.best,
         margin: sign(position) * best.and_then(|best| best.margin).unwrap_or(position.lead() as f32),
-        proven: analysis.best_proven && best.is_some_and(|best| best.proven),
+        proven,
+        outcome_proven: proven || is_won || is_lost,
     })
 }
 
-fn verdict(number: usize, position: Position, mv: Move, before: Judged, after: Judged) -> Verdict {
+fn verdict(
+    (number, round): (usize, usize),
+    position: Position,
+    mv: Move,
+    before: Judged,
+    after: Judged,
+) -> Verdict {
     let (possible, reached) = (sign(position) * before.margin, sign(position) * after.margin);
     let better = before.best.filter(|&best| best != mv && possible > reached);
     let cost = if better.is_some() { possible - reached } else { 0.0 };
     let [was, is] = [reached + cost, reached].map(|margin| outcome(position, margin));
     Verdict {
         number,
+        round,
         mover: position.mover(),
         mv,
         best: better.unwrap_or(mv),
@@ -113,6 +164,7 @@ fn verdict(number: usize, position: Position, mv: Move, before: Judged, after: J
         mistake: cost >= MISTAKE || cost >= NOISE && was != is,
         before: was,
         after: is,
+        outcomes_proven: before.outcome_proven && after.outcome_proven,
     }
 }
 

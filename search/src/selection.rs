@@ -9,7 +9,7 @@ use crate::{Focus, Params, evaluator::PackedEvaluation, node::Node};
 const GROWTH_VISITS: f32 = 100.0;
 /// The visits that the leader may have beyond its share, so that a short search can still go deep.
 const LEADER_ALLOWANCE: f32 = 20.0;
-/// Under [`Focus::EveryMove`], this share of the root's visits is split evenly.
+/// Unless the focus is on the best move, this share of the root's visits is split evenly.
 const EVEN_SHARE: f32 = 0.6;
 
 impl Node {
@@ -67,10 +67,12 @@ impl Node {
     /// A bit for each move of a root that there is more to learn about.
     #[inline]
     pub fn candidates(&self, focus: Focus) -> u8 {
-        match focus {
-            Focus::BestMove => self.open,
-            Focus::EveryMove => (0..PITS).fold(0, |moves, pit| moves | u8::from(!self.is_exact(pit)) << pit),
-        }
+        let wanted = match focus {
+            Focus::BestMove => return self.open,
+            Focus::EveryMove => [true; PITS],
+            Focus::Among(wanted) => wanted,
+        };
+        (0..PITS).fold(0, |moves, pit| moves | u8::from(wanted[pit] && !self.is_exact(pit)) << pit)
     }
 
     /// The likeliest move that has no visit yet and is a candidate or exact. The root tries these first, so
@@ -94,7 +96,7 @@ impl Node {
         }
         let candidates = self.candidates(focus);
         let pits = || (0..PITS).filter(|pit| candidates >> pit & 1 == 1);
-        if focus == Focus::EveryMove {
+        if focus != Focus::BestMove {
             let mean =
                 pits().map(|pit| self.visits[pit]).sum::<i32>() as f32 / candidates.count_ones() as f32;
             let neglected = pits().min_by_key(|&pit| self.visits[pit]);
@@ -103,7 +105,7 @@ impl Node {
             }
         }
         let exploration = params.root_exploration * self.exploration(params);
-        let moves = if self.open == 0 { candidates } else { self.open };
+        let moves = if self.open & candidates == 0 { candidates } else { self.open & candidates };
         let leader = self.highest_score_at_once(moves, exploration, params);
         let most = params.leader_share * self.total_visits() as f32 + LEADER_ALLOWANCE;
         match moves & !(1 << leader) {

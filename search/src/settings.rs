@@ -177,6 +177,8 @@ pub enum Focus {
     BestMove,
     /// Also the margin of every other move, however poor.
     EveryMove,
+    /// The margin of each move that is marked by its [index](mancala_engine::Move::index), and of no other.
+    Among([bool; mancala_engine::PITS]),
 }
 
 /// When a search ends, unless a proof or the memory limit ends it sooner.

@@ -80,6 +80,21 @@ def test_a_game_is_saved_to_a_file_and_loaded_from_it(visit):
     friend.sees(AFTER_3_6)
 
 
+def test_an_oware_file_opens_with_its_letters_and_notes(visit):
+    user = visit()
+    user.click("Save / load")
+    user.page.locator("#record").fill('[Variant "Oware Abapa"]\n[Result "0-1"]\n1. F e {<b>bold</b>} (1... d) 0-1')
+    user.click("Load this text")
+    expect(user.notice).to_contain_text("may have been resigned")
+    expect(user.moves).to_have_text(["F", "e"])
+    expect(user.pit("North", "e")).to_have_accessible_name("North pit e, 0 seeds")
+    expect(user.page.locator("#story")).to_contain_text("<b>bold</b>")
+    user.click("Save / load")
+    with user.page.expect_download() as download:
+        user.click("Save as .ogn")
+    assert "1. F e {<b>bold</b>} (1... d)" in download.value.path().read_text()
+
+
 def test_a_game_goes_on_when_the_server_comes_back(visit):
     user = visit()
     user.tolerate("ERR_CONNECTION_REFUSED")

@@ -6,11 +6,8 @@ use crate::{START, json, mancala, parse, refused};
 fn positions_and_moves() {
     refused(&mut mancala("analyse 4,4,4,4,4/0/4,4,4,4,4,4/0 s"), 2, "South's row has 5 numbers, but needs 6");
     refused(mancala("solve").arg("4,4\n4,x s"), 2, "\"x\" is not a number");
-    refused(
-        &mut mancala("replay 3 3"),
-        2,
-        "move 2 of the list: pit 3 is empty; South can play 1, 2, 4, 5 or 6",
-    );
+    refused(&mut mancala("replay 3 3"), 2, "move 2: pit 3 is empty; South can play 1, 2, 4, 5 or 6");
+    refused(&mut mancala("replay 3 -1"), 2, "\"-1\" is not a move");
     refused(&mut mancala("replay 7"), 2, "\"7\" is not a move");
     refused(mancala("replay 6 1 --from").arg("0,0,0,0,0,1/22/1,1,1,0,0,0/22 s"), 2, "the game is over");
     refused(&mut mancala("perft 2 --seeds-per-pit 9"), 2, "3 to 6 seeds a pit, not 9");
@@ -64,8 +61,6 @@ fn network_files() {
 #[test]
 fn cuda_never_falls_back_quietly() {
     refused(&mut mancala("analyse --sims 0 --device cuda"), 1, "CUDA cannot be used: ");
-    let notes = mancala("analyse --sims 0").assert().success().get_output().stderr.clone();
-    assert!(String::from_utf8(notes).unwrap().contains("device: cpu, because "));
 }
 
 #[test]

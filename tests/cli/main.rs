@@ -9,6 +9,7 @@ mod cluster;
 mod matches;
 mod playing;
 mod rule_sets;
+mod studying;
 #[cfg(feature = "train")]
 mod survival;
 #[cfg(feature = "train")]
@@ -45,6 +46,10 @@ fn mancala_in(folder: impl AsRef<Path>, arguments: &str) -> Command {
 
 fn stdout(command: &mut Command) -> String {
     String::from_utf8(command.assert().success().get_output().stdout.clone()).unwrap()
+}
+
+fn stderr(command: &mut Command) -> String {
+    String::from_utf8(command.assert().success().get_output().stderr.clone()).unwrap()
 }
 
 fn parse(lines: &str) -> Vec<Value> {

@@ -33,6 +33,15 @@ fn each_opening_is_played_from_both_sides_whatever_the_threads() {
 }
 
 #[test]
+fn repeated_games_do_not_narrow_the_interval() {
+    let play = |games| mancala(&format!("match sims=0 sims=8,no-table --opening-moves 0 --games {games}"));
+    let [few, many] = [2, 200].map(|games| json(&mut play(games)).remove(0));
+    assert_eq!((&many["games"], &many["distinct_games"]), (&json!(200), &json!(2)));
+    assert_eq!((&many["elo_low"], &many["elo_high"]), (&few["elo_low"], &few["elo_high"]));
+    assert!(crate::stderr(&mut play(200)).contains("only 2 of the 200 games are distinct"));
+}
+
+#[test]
 fn the_solver_gets_the_value_of_the_game_against_itself() {
     let solver = "solver,table-seeds=14";
     let terms = "--seeds-per-pit 3 --opening-moves 0 --first --games 5";

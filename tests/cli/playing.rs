@@ -30,6 +30,32 @@ fn typos_ask_again_and_the_end_of_input_leaves() {
 }
 
 #[test]
+fn turns_are_typed_whole_taken_back_made_again_and_resigned() {
+    let folder = tempfile::tempdir().unwrap();
+    let typed = "redo\n3-6-1\n3-3\n3-6\nundo\nundo\nmoves\nredo\nredo\nmoves\nresign\nresign\n";
+    let game = stdout(
+        mancala_in(&folder, "play --rules capture --sims 30 --no-table --save game").write_stdin(typed),
+    );
+    let mut rest = game.as_str();
+    for expected in [
+        "nothing to redo",
+        "Your turn ends before",
+        "move 2: pit 3 is empty",
+        "South sows 5 from pit 6",
+        "No move has been made",
+        "1. 3-6 ",
+        "South resigns, and North wins.",
+        "over already",
+    ] {
+        rest = rest.split_once(expected).unwrap_or_else(|| panic!("no {expected:?} in {game}")).1;
+    }
+    let saved = || fs::read_to_string(folder.path().join("game")).unwrap();
+    assert!(saved().contains("[Termination \"South resigns\"]\n\n1. 3-6 "), "{}", saved());
+    stdout(mancala_in(&folder, "play --load game --save game --side both --no-table").write_stdin("4\n"));
+    assert!(!saved().contains("resigns"));
+}
+
+#[test]
 fn a_capture_after_a_lap_is_counted() {
     let game = stdout(mancala("replay 1 --from").arg("13,0,0,0,0,0/10/1,1,1,1,1,0/20 s"));
     assert!(game.contains("South sows 13 from pit 1 and captures 2."), "{game}");

@@ -68,7 +68,7 @@ fn kalah_has_extra_turns_and_exact_scores() {
 fn what_is_refused_is_named_and_gets_no_move() {
     for (command, cause) in [
         ("position startpos moves FA", "move 2: North is to move, and its pits are a to f"),
-        ("position startpos moves AaA", "move 3: pit 1 is empty"),
+        ("position startpos moves AaA", "move 3: pit A is empty"),
         ("position fen 4-4-S", "twelve pits"),
         ("position fen 9-9-9-9-9-9-9-9-9-9-9-9-0-0-S", "the limit is 96"),
         ("position startpos Fa", "the word moves"),
@@ -76,11 +76,57 @@ fn what_is_refused_is_named_and_gets_no_move() {
         let lines = answers("oware", &format!("{command}\ngo\nposition startpos\ngo nodes 0\n"));
         assert!(lines[0].contains(cause) && lines[2] == "bestmove 0000" && lines[4].len() == 10, "{lines:?}");
     }
-    let lines = answers("oware", "setoption name Hash value x\nflip\ngo movetime\nisready\n");
-    assert_eq!(
-        (lines.len(), lines[0].as_str()),
-        (5, "info string error: Hash: it must be a whole number from 1 to 1048576")
+    let lines = answers("oware", "setoption name Hash value x\nflip\ngo movetime mate 3 nodes 9\n");
+    assert_eq!(lines[0], "info string error: Hash: it must be a whole number from 1 to 1048576");
+    assert!(lines[2].contains("movetime takes") && lines[3].contains("not \"mate\""), "{lines:?}");
+    assert!(lines[lines.len() - 2].contains(" nodes 9 "), "{lines:?}");
+}
+
+#[test]
+fn searchmoves_and_multipv_choose_the_lines() {
+    let position = "position fen 0-0-0-0-1-1-2-0-0-1-0-1-21-21-S";
+    for limit in ["nodes 100", "movetime 100"] {
+        let lines = answers("kalah", &format!("{position}\ngo searchmoves A E {limit}\n"));
+        assert!(
+            lines[0].contains("pit A is empty") && lines.last().unwrap().starts_with("bestmove E"),
+            "{lines:?}"
+        );
+    }
+    let lines = answers("kalah", &format!("setoption name MultiPV value 3\n{position}\ngo nodes 100\n"));
+    let [.., first, second, best] = &lines[..] else { panic!("{lines:?}") };
+    assert!(
+        first.contains("multipv 1 score cp 200 ") && first.contains(" pv F") && best == "bestmove F",
+        "{lines:?}"
     );
+    assert!(second.contains("multipv 2 score cp -400 ") && second.contains(" pv E"), "{lines:?}");
+}
+
+#[test]
+fn a_small_depth_plays_weakly() {
+    let engine = |depth| {
+        let program = env!("CARGO_BIN_EXE_mancala");
+        format!("uci,depth={depth},patience=60,command='{program}' uci --rules oware --random-seed 1 {SMALL}")
+    };
+    let result =
+        json(mancala("match --games 10 --rules oware --threads 1").args([&engine(2), "sims=0"])).remove(0);
+    assert!(result["score"].as_f64() < Some(0.2) && result["forfeits"] == 0, "{result}");
+}
+
+#[cfg(unix)]
+#[test]
+fn it_answers_while_onnx_runtime_is_being_installed() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = tempfile::tempdir().unwrap();
+    // This installer ends only once the test has removed it.
+    let python = folder.path().join("python3");
+    std::fs::write(&python, "#!/bin/sh\nwhile [ -e \"$0\" ]; do /bin/sleep 0.1; done\n").unwrap();
+    std::fs::set_permissions(python, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let mut command = mancala("uci --rules oware");
+    command.env_remove("ORT_DYLIB_PATH").env("MANCALA_CACHE", folder.path()).env("PATH", folder.path());
+    let said = stdout(
+        command.timeout(std::time::Duration::from_mins(1)).write_stdin("uci\nisready\ngo movetime 20\n"),
+    );
+    assert!(said.contains("uciok\nreadyok\n") && said.contains("\nbestmove "), "{said}");
 }
 
 #[test]

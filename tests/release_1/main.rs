@@ -3,6 +3,8 @@
 //! The modules name every item with its type, so they stop compiling if one changes. This folder must pass
 //! unchanged in a checkout of that commit.
 
+#![expect(clippy::type_complexity, reason = "signatures are spelled out")]
+
 /// Each function has this signature.
 macro_rules! functions {
     ($($function:path: $signature:ty;)*) => { $(const _: $signature = $function;)* };

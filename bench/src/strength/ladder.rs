@@ -51,6 +51,7 @@ pub fn bench_elo(
     on_row: OnRow,
 ) -> Result<Report, BenchError> {
     let (mut report, mut rating) = (Report::new(&LAYOUT, context), 0.0);
+    let mut warnings = Vec::new();
     for (rung, &entrant) in entrants.iter().enumerate() {
         report.record(on_row, || {
             let above = format!("above {}", entrants[0].name());
@@ -58,12 +59,14 @@ pub fn bench_elo(
             if rung > 0 {
                 let (_, score) = terms.play([entrant, entrants[rung - 1]], &|_| {})?;
                 rating += score.elo;
+                warnings.extend(score.warning().map(|warning| format!("{}: {warning}", entrant.name())));
                 merge(&mut row, json!(score));
             }
             row["rating"] = json!(rating);
             Ok(row)
         })?;
     }
+    report.conclusions.extend(warnings);
     if !rating.is_finite() {
         report
             .conclusions

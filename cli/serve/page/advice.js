@@ -122,7 +122,7 @@ export class Advice {
     const best = answer?.analysis.moves.find(({ move }) => move === answer.analysis.best);
     const isExact = Boolean(best?.proven && answer?.analysis.best_proven);
     const outlook = best && best.margin !== null ? forecast(session.position.mover, best.margin, isExact) : "";
-    const advice = answer ? `Play ${inTurn(answer.analysis.turn)}.` : "";
+    const advice = answer ? `Play ${inTurn(session, answer.analysis.turn)}.` : "";
     element("advice").hidden = !this.#isWanted;
     element("advice").setAttribute("aria-busy", String(running));
     write(element("advice-turn"), advice || (running || session.sowing ? "Thinking…" : "No answer."));
@@ -139,6 +139,7 @@ export class Advice {
     this.#drawn = answer;
     const line = answer?.line ?? [];
     const moves = line.map(({ move }) => move);
-    element("main-line").replaceChildren(...listTurns(line, (count) => session.play(moves.slice(0, count), count < 2)));
+    const turns = listTurns(session, line, (count) => session.play(moves.slice(0, count), count < 2));
+    element("main-line").replaceChildren(...turns);
   }
 }

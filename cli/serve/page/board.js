@@ -11,18 +11,25 @@ import { SIDE_NAMES, counted, playerOf } from "./words.js";
 
 const narrowScreen = matchMedia("(max-width: 560px)");
 
-/** @param {number} cell */
-export const nameOfCell = (cell) => `${SIDE_NAMES[ownerOf(cell)]} ${isStore(cell) ? "store" : `pit ${moveOf(cell)}`}`;
+/**
+ * @param {Session} session
+ * @param {number} cell
+ */
+export function nameOfCell(session, cell) {
+  const side = ownerOf(cell);
+  return `${SIDE_NAMES[side]} ${isStore(cell) ? "store" : `pit ${session.pit(moveOf(cell), side)}`}`;
+}
 
 /** @param {number} cell */
 function makeCell(cell) {
   const [hollow, count] = [make("button", "hollow"), make("span", "count")];
   const [title, detail] = [make("b", ""), make("small", "")];
   const tag = make("span", "tag", make("span", "note", title, detail));
-  if (!isStore(cell)) tag.prepend(make("span", "number", String(moveOf(cell))));
+  const name = make("span", "number");
+  if (!isStore(cell)) tag.prepend(name);
   for (const repeated of [count, tag]) repeated.setAttribute("aria-hidden", "true");
   const root = make("div", `cell ${isStore(cell) ? "store" : "pit"}`, hollow, count, tag);
-  return { root, hollow, count, title, detail };
+  return { root, hollow, count, name, title, detail };
 }
 
 export class Board {
@@ -79,18 +86,19 @@ export class Board {
     }
     const last = state.draft ? undefined : session.game.steps[state.at - 1];
     const active = state.draft || sowing || !position.final_score ? (sowing?.mover ?? mover) : null;
-    for (const [cell, { root, hollow, title, detail }] of this.cells.entries()) {
+    for (const [cell, { root, hollow, name, title, detail }] of this.cells.entries()) {
       const [side, move] = [ownerOf(cell), moveOf(cell)];
       const note = side === mover && !sowing ? notes.find((noted) => noted.move === move) : undefined;
       const canPlay = side === mover && playable.includes(move);
       const player = isStore(cell) ? playerOf(session, side) : null;
+      if (!isStore(cell)) write(name, session.pit(move, side));
       write(title, isStore(cell) ? (player ?? SIDE_NAMES[side]) : (note?.title ?? ""));
       write(detail, player ? SIDE_NAMES[side] : (note?.detail ?? ""));
       root.dataset.tone = note?.tone ?? "";
       root.classList.toggle("active", side === active);
       root.classList.toggle("playable", canPlay && !sowing);
       root.classList.toggle("last", side === last?.mover && move === last.move && !sowing);
-      const label = [nameOfCell(cell), counted(cells[cell], "seed"), note?.spoken];
+      const label = [nameOfCell(session, cell), counted(cells[cell], "seed"), note?.spoken];
       hollow.setAttribute("aria-label", label.filter(Boolean).join(", "));
       enable(hollow, canPlay || state.draft !== null);
       hollow.tabIndex = canPlay ? 0 : -1;

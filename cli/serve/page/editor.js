@@ -58,7 +58,6 @@ export class Editor {
   #equip(cell, root, hollow) {
     const field = Object.assign(make("input", "count"), { type: "number", min: "0", max: String(MOST_IN_A_CELL) });
     field.inputMode = "numeric";
-    field.setAttribute("aria-label", `Seeds in ${nameOfCell(cell)}`);
     field.addEventListener("focus", () => field.select());
     field.addEventListener("input", () => this.#recount(cell, () => Math.trunc(Number(field.value))));
     field.addEventListener("blur", () => (field.value = String(this.#drawn?.cells[cell] ?? 0)));
@@ -93,8 +92,9 @@ export class Editor {
     const { signal } = (this.#reading = new AbortController());
     try {
       await pause(TYPING_PAUSE, signal);
-      const { positions } = await api.replay({ rules: this.#session.state.rules, from: this.#text.value }, signal);
+      const { positions, notices } = await api.replay({ rules: this.#session.state.rules, from: this.#text.value }, signal);
       this.#edit({ cells: positions[0].cells, mover: positions[0].mover });
+      write(element("setup-error"), notices.join(" "));
     } catch (error) {
       if (!signal.aborted) write(element("setup-error"), messageOf(error));
     }
@@ -121,7 +121,10 @@ export class Editor {
       // Rewriting a field under the user's fingers would move the caret.
       if (isOpening || field !== document.activeElement) field.value = value;
     };
-    for (const [cell, field] of this.#fields.entries()) offer(field, String(draft.cells[cell]));
+    for (const [cell, field] of this.#fields.entries()) {
+      field.setAttribute("aria-label", `Seeds in ${nameOfCell(this.#session, cell)}`);
+      offer(field, String(draft.cells[cell]));
+    }
     offer(this.#text, textOf(draft));
     this.#mover.value = draft.mover;
     write(element("setup-error"), "");

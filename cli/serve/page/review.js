@@ -72,7 +72,7 @@ export class Reviewer {
     if (review !== this.#drawn?.review || side !== this.#drawn.side) {
       this.#drawn = { review, side };
       this.#graph.draw(review, side);
-      const mistakes = review.moves.filter(({ mistake }) => mistake);
+      const mistakes = review.moves.filter(({ mistake }) => mistake).sort((a, b) => b.cost - a.cost);
       element("mistakes").replaceChildren(...mistakes.map((verdict) => this.#describe(verdict)));
       announce(this.#summarise());
       find("graph", SVGSVGElement).scrollIntoView({ block: "nearest" });
@@ -103,12 +103,13 @@ export class Reviewer {
 
   /** @param {Verdict} verdict */
   #describe(verdict) {
-    const { number, mover, move, best, before, after } = verdict;
-    const turned = before === after ? "" : `, and turned a ${before} into a ${after}`;
+    const { number, round, mover, before, after, outcomes_proven } = verdict;
+    const [move, best] = [verdict.move, verdict.best].map((pit) => this.#session.pit(pit, mover));
+    const turned = before === after || !outcomes_proven ? "" : `, and turned a ${before} into a ${after}`;
     const button = make(
       "button",
       mover,
-      make("b", "", `Move ${number}: ${this.#nameOf(mover)} played ${move}; ${best} was better`),
+      make("b", "", `Move ${round}: ${this.#nameOf(mover)} played ${move}; ${best} was better`),
       make("small", "", `It cost ${costOf(verdict)}${turned}.`),
     );
     button.value = String(number - 1);

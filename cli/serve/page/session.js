@@ -3,7 +3,7 @@
 /** @import { GameRequest, Info, Mode, Replay, Side, State, Step } from "./types.js" */
 import * as api from "./api.js";
 import { remember } from "./memory.js";
-import { hideNotice, showError } from "./notice.js";
+import { hideNotice, showError, showNotice } from "./notice.js";
 
 export class Session {
   /** Whether a move is being fetched, chosen or sown. */
@@ -38,6 +38,15 @@ export class Session {
   get request() {
     const { rules, from, moves, at } = this.state;
     return { rules, from, moves: moves.slice(0, at) };
+  }
+
+  /**
+   * What players of these rules call a pit.
+   * @param {number} move
+   * @param {Side} side
+   */
+  pit(move, side = this.position.mover) {
+    return this.game.pit_names[side][move - 1];
   }
 
   isEnginesTurn(at = this.state.at) {
@@ -118,6 +127,7 @@ export class Session {
     this.#run(async () => {
       this.game = game;
       this.set({ rules, from, moves, at: moves.length, kept: null, draft: null, ...settings }, true);
+      if (game.notices.length > 0) showNotice(`Note: ${game.notices.join("; ")}.`);
     });
   }
 

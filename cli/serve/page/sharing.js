@@ -5,6 +5,16 @@ import { element, find, make, onClick, write } from "./dom.js";
 import { linkTo } from "./memory.js";
 import { messageOf } from "./notice.js";
 
+/**
+ * @param {string} text
+ * @param {string} download The file's name.
+ */
+function save(text, download) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  Object.assign(make("a", ""), { href, download }).click();
+  URL.revokeObjectURL(href);
+}
+
 /** @param {Session} session */
 export function setUpSharing(session) {
   const dialog = find("share-dialog", HTMLDialogElement);
@@ -17,7 +27,7 @@ export function setUpSharing(session) {
   async function load(text) {
     try {
       record.value = await text;
-      await session.start({ record: record.value }, { mode: "analyse" });
+      await session.start({ record: record.value, rules: session.state.rules }, { mode: "analyse" });
       dialog.close();
     } catch (error) {
       complain(`That game could not be loaded: ${messageOf(error)}`);
@@ -26,6 +36,7 @@ export function setUpSharing(session) {
 
   onClick("share", () => {
     [link.value, record.value] = [linkTo(session.state), session.game.record];
+    element("download-ogn").hidden = session.game.ogn === null;
     write(element("copy"), "Copy");
     complain("");
     dialog.showModal();
@@ -40,11 +51,8 @@ export function setUpSharing(session) {
       complain("The link is selected: copy it with your keyboard or menu.");
     }
   });
-  onClick("download", () => {
-    const href = URL.createObjectURL(new Blob([record.value], { type: "text/plain" }));
-    Object.assign(make("a", ""), { href, download: "mancala-game.txt" }).click();
-    URL.revokeObjectURL(href);
-  });
+  onClick("download", () => save(session.game.record, "mancala-game.txt"));
+  onClick("download-ogn", () => save(session.game.ogn ?? "", "oware-game.ogn"));
   onClick("load", () => load(record.value));
   onClick("open", () => file.click());
   file.addEventListener("change", () => {

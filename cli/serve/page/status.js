@@ -15,21 +15,26 @@ const ANNOUNCEMENTS_KEPT = 12;
  */
 const nameOf = (session, side) => playerOf(session, side) ?? SIDE_NAMES[side];
 
+/** @param {number[]} score */
+const highFirst = (score) => `${Math.max(...score)}–${Math.min(...score)}`;
+
 /** @param {Session} session */
 function headline(session) {
   const { state, position, sowing } = session;
   if (state.draft) return "Set up a position";
   if (sowing) {
     const sower = nameOf(session, sowing.mover);
-    return `${sower} ${sower === "You" ? "sow" : "sows"} pit ${sowing.move}`;
+    return `${sower} ${sower === "You" ? "sow" : "sows"} pit ${session.pit(sowing.move, sowing.mover)}`;
   }
   if (position.final_score) {
     const [south, north] = position.final_score;
     if (south === north) return `A draw, ${south}–${north}`;
     const winner = nameOf(session, south > north ? "south" : "north");
-    return `${winner} ${winner === "You" ? "win" : "wins"} ${Math.max(south, north)}–${Math.min(south, north)}`;
+    const stores = position.majority_score ? ` (${highFirst(position.majority_score)} in the stores)` : "";
+    return `${winner} ${winner === "You" ? "win" : "wins"} ${highFirst(position.final_score)}${stores}`;
   }
-  if (state.mode === "review") return `Move ${state.at + 1}: ${SIDE_NAMES[position.mover]} to play`;
+  const next = session.game.steps[state.at];
+  if (state.mode === "review" && next) return `Move ${next.round}: ${SIDE_NAMES[position.mover]} to play`;
   const mover = nameOf(session, position.mover);
   const again = session.game.steps[state.at - 1]?.moves_again ? " again" : "";
   if (session.isEnginesTurn() && session.busy) return `${mover} is thinking…`;
@@ -41,6 +46,8 @@ function headline(session) {
 function story({ state, game, sowing, playable }) {
   if (state.draft) return "Tap a hollow to add a seed, or type its number.";
   const step = sowing ?? game.steps[state.at - 1];
+  const comment = game.notes.comments[state.at];
+  if (comment) return `${step?.text ?? ""} “${comment}”`;
   if (step) return step.text;
   return playable.length > 0 ? "Choose one of the ringed pits to sow its seeds." : "";
 }

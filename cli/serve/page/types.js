@@ -21,6 +21,7 @@
  * @property {Side} mover
  * @property {number[]} legal
  * @property {[number, number] | null} final_score
+ * @property {[number, number] | null} majority_score
  */
 
 /**
@@ -28,7 +29,9 @@
  *   | {kind: "capture" | "sweep", cell: number, store: number}} SowingEvent
  */
 
-/** @typedef {{move: number, mover: Side, moves_again: boolean, text: string, events: SowingEvent[]}} Step */
+/**
+ * @typedef {{round: number, move: number, mover: Side, moves_again: boolean, text: string, events: SowingEvent[]}} Step
+ */
 
 /**
  * @typedef {object} Replay
@@ -36,6 +39,10 @@
  * @property {string} from
  * @property {number[]} moves
  * @property {string} record
+ * @property {string | null} ogn
+ * @property {{comments: Record<number, string>}} notes
+ * @property {string[]} notices
+ * @property {Record<Side, string[]>} pit_names
  * @property {Position[]} positions
  * @property {Step[]} steps
  */
@@ -56,6 +63,7 @@
 /**
  * @typedef {object} Verdict
  * @property {number} number
+ * @property {number} round
  * @property {Side} mover
  * @property {number} move
  * @property {number} best
@@ -64,6 +72,7 @@
  * @property {boolean} mistake
  * @property {Outcome} before
  * @property {Outcome} after
+ * @property {boolean} outcomes_proven
  */
 
 /** @typedef {{margins: number[], moves: Verdict[]}} Review */

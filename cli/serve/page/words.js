@@ -19,8 +19,8 @@ export function percent(chance) {
   return `${Math.round(100 * chance)}%`;
 }
 
-/** @param {number[]} moves */
-export const inTurn = (moves) => moves.join(", then ");
+/** @type {(session: Session, moves: number[]) => string} */
+export const inTurn = (session, moves) => moves.map((move) => session.pit(move)).join(", then ");
 
 /**
  * An estimate keeps a decimal, so that it never looks exact.

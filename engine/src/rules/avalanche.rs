@@ -8,6 +8,7 @@ use crate::{
 
 pub const DESCRIPTION: Description = Description {
     name: "avalanche",
+    other_names: &[],
     title: "Avalanche",
     landing: "If it falls in a pit that has seeds, on either side, you take them all up and sow on from there. \
               Your turn ends when a last seed falls in an empty pit. There are no captures.",

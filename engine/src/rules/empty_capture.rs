@@ -5,6 +5,7 @@ use crate::hand::{Act, Hand};
 
 pub const DESCRIPTION: Description = Description {
     name: "kalah-empty-capture",
+    other_names: &[],
     title: "Kalah with empty capture",
     landing: "If it falls in an empty pit of yours, you capture it into your store, with any seeds in the pit \
               opposite. You take it even if that pit is empty.",

@@ -8,6 +8,7 @@ use crate::{
 
 pub const DESCRIPTION: Description = Description {
     name: "kalah",
+    other_names: &["capture"],
     title: "Kalah",
     landing: "If it falls in an empty pit of yours, and the pit opposite has seeds, you capture those and the \
               last seed into your store.",
@@ -15,6 +16,7 @@ pub const DESCRIPTION: Description = Description {
            Sow into your own store, and skip your opponent's. If the last seed falls in your store, you move again.",
     ending: "The game ends when either row is empty. The other player then stores the seeds left in their row.",
     circuit: Circuit::WithStore,
+    has_letters: false,
     has_relays: false,
     ends_on_majority: false,
     ends_on_repetition: false,

@@ -10,7 +10,7 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Board, Moves, PITS,
+    Board, Move, Moves, PITS, Side,
     circuit::Circuit,
     hand::{Act, Hand},
 };
@@ -31,14 +31,18 @@ pub enum Rules {
     Oware,
 }
 
+#[expect(clippy::struct_excessive_bools, reason = "each is a property of its own")]
 struct Description {
     name: &'static str,
+    /// What other programs and apps call it.
+    other_names: &'static [&'static str],
     title: &'static str,
     turn: &'static str,
     /// What the last seed does outside the store.
     landing: &'static str,
     ending: &'static str,
     circuit: Circuit,
+    has_letters: bool,
     has_relays: bool,
     ends_on_majority: bool,
     ends_on_repetition: bool,
@@ -59,6 +63,15 @@ impl Rules {
         let aim =
             "You own the six pits on your side and the store at their end. Whoever gathers more seeds wins.";
         vec![aim, turn, landing, ending]
+    }
+
+    /// What its players call a side's pit: a letter in Oware, and otherwise its number.
+    pub fn pit_name(self, side: Side, mv: Move) -> char {
+        if self.has_letters() { mv.letter(side) } else { mv.digit() }
+    }
+
+    pub(crate) fn has_letters(self) -> bool {
+        self.description().has_letters
     }
 
     /// Whether a last seed can take up a pit and sow on, so that one move may change the whole board.
@@ -127,7 +140,9 @@ impl Rules {
 
 /// A name that no rule set has.
 #[derive(Debug, thiserror::Error)]
-#[error("unknown rules {0:?}; this version plays kalah, kalah-empty-capture, avalanche and oware")]
+#[error(
+    "unknown rules {0:?}; this version plays kalah (or capture), kalah-empty-capture, avalanche and oware"
+)]
 pub struct UnknownRules(String);
 
 impl FromStr for Rules {
@@ -135,8 +150,11 @@ impl FromStr for Rules {
 
     fn from_str(name: &str) -> Result<Self, UnknownRules> {
         let plain = name.trim().to_lowercase().replace(['_', ' '], "-");
-        let known = Self::ALL.iter().copied().find(|rules| rules.description().name == plain);
-        known.ok_or_else(|| UnknownRules(name.to_owned()))
+        let is_named = |rules: &Self| {
+            let Description { name, other_names, .. } = rules.description();
+            name == plain || other_names.contains(&plain.as_str())
+        };
+        Self::ALL.iter().copied().find(is_named).ok_or_else(|| UnknownRules(name.to_owned()))
     }
 }
 

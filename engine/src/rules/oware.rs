@@ -9,6 +9,7 @@ use crate::{
 
 pub const DESCRIPTION: Description = Description {
     name: "oware",
+    other_names: &["abapa", "oware-abapa"],
     title: "Oware",
     turn: "On your turn, take all the seeds from one of your pits and sow them anticlockwise, one in each pit. \
            Skip both stores, and the pit that you took them from. If your opponent has no seeds, your move must \
@@ -19,6 +20,7 @@ pub const DESCRIPTION: Description = Description {
     ending: "The game ends when a store has more than half of the seeds, the player to move has no move, or a \
              position comes for the second time. Each player then stores the seeds left in their row.",
     circuit: Circuit::OtherPits,
+    has_letters: true,
     has_relays: false,
     ends_on_majority: true,
     ends_on_repetition: true,

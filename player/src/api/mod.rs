@@ -4,7 +4,7 @@ mod request;
 
 use std::time::Duration;
 
-use mancala_engine::{Game, Move, Position, Rules};
+use mancala_engine::{Game, Move, Position, Rules, Side};
 use mancala_search::{Budget, SearchError};
 use rand::Rng;
 pub use request::{BadRequest, MAX_BODY_BYTES, Question, Request};
@@ -38,7 +38,7 @@ pub fn info(rules: &[Rules], searches: usize) -> Value {
 }
 
 /// Each position of a game, and what each move does.
-pub fn replay(Question { game, .. }: &Question) -> Value {
+pub fn replay(Question { game, notices, .. }: &Question) -> Value {
     let positions = game.positions().iter().map(|position| {
         json!({
             "position": position,
@@ -46,10 +46,13 @@ pub fn replay(Question { game, .. }: &Question) -> Value {
             "mover": position.mover(),
             "legal": position.moves().collect::<Vec<Move>>(),
             "final_score": position.final_score(),
+            "majority_score": position.majority_score(),
         })
     });
-    let steps = game.history().zip(&game.positions()[1..]).map(|((position, mv), next)| {
+    let steps = game.history().zip(&game.positions()[1..]).zip(game.rounds());
+    let steps = steps.map(|(((position, mv), next), round)| {
         json!({
+            "round": round,
             "move": mv,
             "mover": position.mover(),
             "moves_again": next.mover() == position.mover() && next.final_score().is_none(),
@@ -57,11 +60,16 @@ pub fn replay(Question { game, .. }: &Question) -> Value {
             "events": position.events(mv, *next),
         })
     });
+    let pits = |side| Move::ALL.map(|mv| game.rules().pit_name(side, mv));
     json!({
         "rules": game.rules(),
         "from": game.positions()[0],
         "moves": game.moves(),
         "record": game.to_string(),
+        "ogn": game.to_ogn(),
+        "notes": game.notes(),
+        "notices": notices,
+        "pit_names": { "south": pits(Side::South), "north": pits(Side::North) },
         "positions": positions.collect::<Value>(),
         "steps": steps.collect::<Value>(),
     })
@@ -93,7 +101,7 @@ pub enum Answer {
 }
 
 impl Task {
-    pub fn choose(Question { game, level, budget }: Question) -> Result<Self, BadRequest> {
+    pub fn choose(Question { game, level, budget, .. }: Question) -> Result<Self, BadRequest> {
         let level = level.map_or(Ok(Level::FULL), |level| level.to_string().parse()).map_err(bad)?;
         Ok(Self { game, budget: budget.unwrap_or(A_MOVE), kind: Kind::Move(level) })
     }

@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, time::Duration};
 
-use mancala_engine::{Game, Position, Rules};
+use mancala_engine::{Game, Position, Reading, Rules};
 use mancala_search::Budget;
 use serde::Deserialize;
 
@@ -37,6 +37,7 @@ pub struct Request {
 /// A request that has been checked.
 pub struct Question {
     pub(super) game: Game,
+    pub(super) notices: Vec<String>,
     pub(super) level: Option<i64>,
     pub(super) budget: Option<Budget>,
 }
@@ -44,35 +45,40 @@ pub struct Question {
 impl Request {
     /// Checks it. Without rules of its own, it has the `usual` ones.
     pub fn question(&self, usual: Rules) -> Result<Question, BadRequest> {
-        let game = self.game(usual)?;
+        let Reading { value: game, notices } = self.game(usual)?;
         if game.moves().len() > MAX_MOVES {
             return Err(bad(format!("a game may have {MAX_MOVES} moves at most")));
         }
-        Ok(Question { game, level: self.level, budget: self.budget()? })
+        Ok(Question { game, notices, level: self.level, budget: self.budget()? })
     }
 
-    fn game(&self, usual: Rules) -> Result<Game, BadRequest> {
+    fn game(&self, usual: Rules) -> Result<Reading<Game>, BadRequest> {
+        let (rules, seeds_per_pit) = (self.rules.unwrap_or(usual), self.seeds_per_pit.unwrap_or(4));
         if let Some(record) = &self.record {
-            if self.rules.is_some()
-                || self.seeds_per_pit.is_some()
-                || self.from.is_some()
-                || self.moves.is_some()
-            {
-                return Err(bad("give either record, or rules, seeds_per_pit, from and moves"));
+            if self.from.is_some() || self.moves.is_some() {
+                return Err(bad("give either record, or from and moves"));
             }
-            return record.parse().map_err(|error| bad(format!("bad record: {error}")));
+            // The default is nobody's choice, so a record's notation may overrule it.
+            let chosen = Some(rules).filter(|&rules| rules != Rules::default());
+            return Game::read(record, chosen, seeds_per_pit)
+                .map_err(|error| bad(format!("bad record: {error}")));
         }
-        let start: Position = match &self.from {
-            Some(text) => text.parse().map_err(|error| bad(format!("bad position: {error}")))?,
-            None => Position::start(self.seeds_per_pit.unwrap_or(4)).map_err(bad)?,
+        let Reading { value: start, notices } = match &self.from {
+            Some(text) => {
+                Position::read(text, rules).map_err(|error| bad(format!("bad position: {error}")))?
+            }
+            None => Reading {
+                value: Position::start(seeds_per_pit).map_err(bad)?.under(rules),
+                notices: Vec::new(),
+            },
         };
-        let mut game = Game::new(start.under(self.rules.unwrap_or(usual)));
+        let mut game = Game::new(start);
         for (number, mv) in (1..).zip(self.moves.iter().flatten()) {
             let refuse = |error: &dyn std::error::Error| bad(format!("move {number}: {error}"));
             game.try_play(mv.to_string().parse().map_err(|error| refuse(&error))?)
                 .map_err(|error| refuse(&error))?;
         }
-        Ok(game)
+        Ok(Reading { value: game, notices })
     }
 
     fn budget(&self) -> Result<Option<Budget>, BadRequest> {

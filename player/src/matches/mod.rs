@@ -85,7 +85,12 @@ impl Match {
             Ok((game, ending))
         })?;
         let (games, endings): (Vec<Game>, Vec<Ending>) = played.into_iter().unzip();
-        Ok((games, Score::of(&endings, self.games_an_opening())))
+        let (mut seen, trials) = (HashSet::new(), games.chunks(self.games_an_opening()));
+        let is_new: Vec<bool> =
+            trials.map(|trial| seen.insert(trial.iter().map(Game::moves).collect::<Vec<_>>())).collect();
+        let seats = (0..self.games_an_opening()).cycle();
+        let distinct_games = games.iter().map(Game::moves).zip(seats).collect::<HashSet<_>>().len();
+        Ok((games, Score { distinct_games, ..Score::of(&endings, &is_new) }))
     }
 
     /// Has one player make all the moves after each opening. Returns each choice with its side's final margin.

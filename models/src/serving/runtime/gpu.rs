@@ -24,6 +24,12 @@ impl Gpu {
         load_libraries(LIBRARIES.iter().chain(more_libraries)).map(|()| card)
     }
 
+    /// Whether the machine has no NVIDIA card to offer, as against one that does not work.
+    pub fn is_absent() -> bool {
+        // SAFETY: loading the driver's library has no requirements, and it is called only if it is there.
+        unsafe { !sys::is_culib_present() || sys::cuInit(0) == sys::CUresult::CUDA_ERROR_NO_DEVICE }
+    }
+
     /// The card and the CUDA version of its driver, whatever libraries there are.
     pub fn card() -> Result<(Self, String), String> {
         // SAFETY: loading the driver's library has no requirements.

@@ -101,8 +101,9 @@ pub struct Device {
 }
 
 impl Device {
-    /// Starts ONNX Runtime, installing it first if need be. `note` is told of that, and of what
-    /// [`DeviceChoice::Auto`] took and why. A process loads one build of ONNX Runtime, the first.
+    /// Starts ONNX Runtime, installing it first if need be. `note` is told of that, and on a machine with an
+    /// NVIDIA card, of what [`DeviceChoice::Auto`] took and why.
+    /// A process loads one build of ONNX Runtime, the first.
     pub fn select(choice: DeviceChoice, note: &dyn Fn(&str)) -> Result<Self, RuntimeError> {
         Self::select_with_libraries(choice, &[], note)
     }
@@ -123,6 +124,7 @@ impl Device {
                     return Ok(Self { environment: Some(environment), gpu: Some(gpu) });
                 }
                 Err(cause) if choice == DeviceChoice::Cuda => return Err(RuntimeError::NoCuda(cause)),
+                Err(_) if Gpu::is_absent() => {}
                 Err(cause) => note(&format!("device: cpu, because {cause}")),
             }
         }
