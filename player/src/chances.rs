@@ -22,16 +22,18 @@ struct Fit {
     tail: f32,
     /// A move's margin is too hopeful by this many times `w`.
     shift: f32,
+    /// Seeds that do not count, down to half their number, since the last few in Oware are seldom captured.
+    idle_seeds: f32,
 }
 
 fn fit(rules: Rules) -> Fit {
-    let [width, spread, visits, seeds, tail, shift] = match rules {
-        Rules::KalahEmptyCapture => [0.36, 1.72, -0.254, -0.565, 2.07, 0.072],
-        Rules::Avalanche => [8.5, 0.83, -0.377, 0.0, 4.58, 0.051],
-        Rules::Oware => [3.7, 0.0, -0.04, 0.8, 1.35, 0.04],
-        _ => [1.95, 0.545, -0.19, 1.28, 3.11, 0.035],
+    let [width, spread, visits, seeds, tail, shift, idle_seeds] = match rules {
+        Rules::KalahEmptyCapture => [0.36, 1.72, -0.254, -0.565, 2.07, 0.072, 0.0],
+        Rules::Avalanche => [8.5, 0.83, -0.377, 0.0, 4.58, 0.051, 0.0],
+        Rules::Oware => [4.3, 0.0, -0.04, 0.66, 1.35, 0.04, 5.0],
+        _ => [1.95, 0.545, -0.19, 1.28, 3.11, 0.035, 0.0],
     };
-    Fit { width, spread, visits, seeds, tail, shift }
+    Fit { width, spread, visits, seeds, tail, shift, idle_seeds }
 }
 
 /// What is known of the final margin after a move.
@@ -51,7 +53,7 @@ pub(crate) fn chances(board: Board, estimate: &Estimate) -> [f32; 3] {
         * if estimate.is_best { 1.0 } else { RIVAL_WIDTH }
         * (estimate.spread + 0.05).powf(fit.spread)
         * (estimate.visits.max(1) as f32).powf(fit.visits)
-        * (f32::from(board.seeds()) / 30.0).powf(fit.seeds);
+        * ((f32::from(board.seeds()) - fit.idle_seeds).max(fit.idle_seeds / 2.0) / 30.0).powf(fit.seeds);
     let mut odds = [0.0_f64; 3];
     // All of a game's possible margins have one parity.
     for margin in estimate.proven.clone().step_by(2) {

@@ -140,8 +140,9 @@ def test_nothing_sticks_out_at_any_phones_width(visit):
 
 def test_oware_sows_past_the_stores_and_ends_on_a_repetition(visit):
     user = visit("#rules=oware&from=0,0,0,0,0,2/22/2,1,0,0,0,1/20_s&moves=&side=both&mode=play")
-    user.sow("South", 6)
+    user.sow("South", "F")
     user.sees([0, 0, 0, 0, 0, 0, 27, 0, 0, 0, 0, 0, 0, 21])
+    expect(user.headline).to_have_text("South wins 27–21 (27–20 in the stores)")
     user = visit("#rules=oware&from=0,0,0,0,0,1/24/0,0,0,0,0,1/22_s&moves=66112233445&side=both&mode=play")
-    user.sow("North", 5)
+    user.sow("North", "e")
     expect(user.headline).to_have_text("South wins 25–23")
