@@ -5,7 +5,7 @@ use std::{env, path::Path, process::Command};
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     // The page is embedded by a macro, which cannot tell Cargo of a new file.
-    println!("cargo::rerun-if-changed=cli/serve/page");
+    println!("cargo::rerun-if-changed=web/page");
     if Path::new(".git/logs/HEAD").exists() {
         println!("cargo::rerun-if-changed=.git/logs/HEAD");
     }

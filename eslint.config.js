@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "runs/", "**/.*/"] },
+  { ignores: ["target/", "runs/", "site/", "**/.*/"] },
   js.configs.recommended,
   {
     rules: {
@@ -17,5 +17,6 @@ export default [
       ],
     },
   },
-  { files: ["cli/serve/page/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["web/page/*", "web/site/*"].map((folder) => `${folder}.{js,mjs}`), languageOptions: { globals: globals.browser } },
+  { files: ["web/*.mjs", "tests/**/*.mjs"], languageOptions: { globals: globals.node } },
 ];

@@ -8,7 +8,6 @@ use std::{
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use mancala_engine::Rules;
 use mancala_models::{OrderingNetwork, cache_folder};
 use mancala_solver::{MoveOrder, Solver, SolverError, Table, TableError, TableEvent};
 
@@ -80,11 +79,6 @@ impl PendingTable {
     pub fn wait(&self) -> Option<Arc<Table>> {
         self.0.wait().clone()
     }
-}
-
-/// The built-in ordering network, for the rules that have one.
-pub fn usual_order(rules: Rules) -> Option<OrderingNetwork> {
-    (rules == Rules::Kalah).then(OrderingNetwork::shipped)
 }
 
 pub fn solver(

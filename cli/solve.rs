@@ -59,7 +59,7 @@ pub struct Solving {
 
 impl Solving {
     pub fn order(&self, rules: Rules) -> Result<Option<OrderingNetwork>> {
-        let Some(name) = &self.ordering else { return Ok(exact::usual_order(rules)) };
+        let Some(name) = &self.ordering else { return Ok(OrderingNetwork::shipped_for(rules)) };
         let network = options::network(name, Some(rules))?;
         let refuse = || {
             bad(format!(

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use mancala_models::{AnalystSettings, Device, Network};
+use mancala_models::{AnalystSettings, Device, Network, OrderingNetwork};
 use mancala_player::Analyst;
 use mancala_search::{Batching, Budget};
 use mancala_solver::Table;
@@ -78,7 +78,7 @@ impl Thinking {
             let solver = |memory| {
                 exact::solver(
                     Some(table.clone()),
-                    exact::usual_order(table.rules()),
+                    OrderingNetwork::shipped_for(table.rules()),
                     memory,
                     split(threads).1,
                 )

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use axum::{
     Json, Router,
-    extract::{DefaultBodyLimit, FromRequest, Request, State},
+    extract::{DefaultBodyLimit, FromRequest, Request, State, rejection::JsonRejection},
     http::{StatusCode, header::CONTENT_LENGTH},
     routing::{get, post},
 };
@@ -55,7 +55,12 @@ impl FromRequest<Arc<Workers>> for Body {
             tokio::time::timeout(BODY_PATIENCE, Json::<api::Request>::from_request(request, workers)).await;
         let body =
             body.map_err(|_| Refusal(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time".into()))?;
-        let Json(request) = body.map_err(|rejection| Refusal(rejection.status(), rejection.body_text()))?;
+        let Json(request) = body.map_err(|rejection| match rejection {
+            JsonRejection::JsonDataError(_) | JsonRejection::JsonSyntaxError(_) => {
+                Refusal(rejection.status(), api::plain_words(&rejection.body_text()))
+            }
+            _ => Refusal(rejection.status(), rejection.body_text()),
+        })?;
         request.question(workers.rules[0]).map(Self).map_err(Refusal::bad)
     }
 }

@@ -10,12 +10,13 @@ use include_dir::{Dir, include_dir};
 
 use super::error::Refusal;
 
-static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/cli/serve/page");
+static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/web/page");
 
-const TYPES: [(&str, &str); 4] = [
+const TYPES: [(&str, &str); 5] = [
     (".html", "text/html; charset=utf-8"),
     (".css", "text/css; charset=utf-8"),
     (".js", "text/javascript; charset=utf-8"),
+    (".mjs", "text/javascript; charset=utf-8"),
     (".svg", "image/svg+xml"),
 ];
 

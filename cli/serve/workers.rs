@@ -18,7 +18,6 @@ use mancala_player::{
     Analyst,
     api::{Advice, Answer, Task},
 };
-use mancala_search::Budget;
 use parking_lot::Mutex;
 use rand::{SeedableRng, rngs::SmallRng};
 use tokio::sync::oneshot;
@@ -29,13 +28,14 @@ use crate::{exact::PendingTable, note, options::Common, thinking::Thinking};
 /// No search outlasts this, whatever its simulations cost on this network.
 const DEADLINE: Duration = Duration::from_secs(30);
 
-type Work = Box<dyn FnOnce(&mut Analyst, &mut SmallRng) + Send>;
+/// It is also told whether a table is still on its way.
+type Work = Box<dyn FnOnce(&mut Analyst, &mut SmallRng, bool) + Send>;
 type Idle = Arc<Mutex<Vec<Sender<Job>>>>;
 
 struct Job {
     /// The place of its rules among those that are served.
     rules: usize,
-    budget: Budget,
+    waits_for_table: bool,
     work: Work,
 }
 
@@ -103,8 +103,8 @@ impl Workers {
         Ok(Self { count, rules, idle, advice: Advice::default() })
     }
 
-    pub async fn ask(&self, task: Task) -> Result<Json<Answer>, Refusal> {
-        let (rules, budget) = (task.rules(), task.budget());
+    pub async fn ask(&self, mut task: Task) -> Result<Json<Answer>, Refusal> {
+        let (rules, waits_for_table) = (task.rules(), task.uses_table() && task.is_repeatable());
         let place = self.rules.iter().position(|&served| served == rules);
         let rules =
             place.ok_or_else(|| Refusal::bad(format!("this server's network does not play {rules}")))?;
@@ -115,14 +115,17 @@ impl Workers {
         let (cancel, (reply, answer)) = (Cancel(Arc::default()), oneshot::channel());
         let (stop, idle, itself) = (cancel.0.clone(), self.idle.clone(), worker.clone());
         let advice = self.advice.clone();
-        let job: Work = Box::new(move |analyst, rng| {
+        let job: Work = Box::new(move |analyst, rng, is_building| {
             analyst.stop_on(stop);
-            let result = task.answer(analyst, &advice, rng);
+            let result = task.answer(analyst, &advice, rng).map(|mut answer| {
+                answer.building_table = is_building && task.uses_table();
+                answer
+            });
             // Free before it answers, so that a client's next request finds it.
             idle.lock().push(itself);
             let _ = reply.send(result);
         });
-        worker.send(Job { rules, budget, work: job }).map_err(Refusal::failed)?;
+        worker.send(Job { rules, waits_for_table, work: job }).map_err(Refusal::failed)?;
         let answer = tokio::time::timeout(DEADLINE, answer).await;
         let answer = answer
             .map_err(|_| unavailable(format!("the search took more than {DEADLINE:?}; ask for less")))?;
@@ -139,19 +142,17 @@ fn work(
 ) {
     let mut has_table = vec![false; served.len()];
     let do_without = |error: &anyhow::Error| note(&format!("searching without exact values: {error}"));
-    for Job { rules, budget, work } in jobs {
+    for Job { rules, waits_for_table: waits, work } in jobs {
         let (Served { common, table, .. }, analyst) = (&served[rules], &mut analysts[rules]);
         let table = table.get_or_init(|| {
             PendingTable::start(thinking.table(), common.clone()).inspect_err(do_without).ok()
         });
-        // Only an answer that must be repeatable waits for the table.
-        let waits = matches!(budget, Budget::Simulations(1..));
         if let Some(table) = table.as_ref().filter(|table| !has_table[rules] && (waits || table.is_ready())) {
             has_table[rules] = true;
             thinking
                 .give_table(analyst, table.wait(), common.threads())
                 .unwrap_or_else(|error| do_without(&error));
         }
-        work(analyst, &mut rng);
+        work(analyst, &mut rng, table.is_some() && !has_table[rules]);
     }
 }

@@ -35,6 +35,11 @@ impl Position {
         })
     }
 
+    /// Whether a legal move takes nothing because it would take all of the opponent's seeds.
+    pub fn is_grand_slam(self, mv: Move) -> bool {
+        self.board().rules().is_grand_slam(self.board(), mv)
+    }
+
     /// What a legal move does to [`Position::cells`], to reach the game's next position.
     pub fn events(self, mv: Move, next: Self) -> Vec<Event> {
         let (mover, circuit, mut events) = (self.mover(), self.board().rules().circuit(), Vec::new());

@@ -7,10 +7,9 @@ use std::sync::{
 
 use mancala_engine::{Board, Game, Move, PITS, Past, Position};
 use mancala_search::{
-    Budget, Evaluation, Evaluator, EvaluatorError, Focus, Search, SearchError, Settings, Stats,
+    Budget, Evaluation, Evaluator, EvaluatorError, Focus, Instant, Search, SearchError, Settings, Stats,
 };
 use mancala_solver::{Goal, Solver, Table, internal::Job};
-use web_time::Instant;
 
 use crate::{
     Analysis,
@@ -117,6 +116,13 @@ impl Analyst {
     pub fn decide(&mut self, game: &Game) -> Result<Analysis, SearchError> {
         self.follow(game);
         self.answer((game.position(), game.past()), self.budget, Focus::BestMove)
+    }
+
+    /// Spends the budget on a game's last position and gives no advice, so that a later answer starts ahead.
+    /// Returns the simulations.
+    pub(crate) fn ponder(&mut self, game: &Game, focus: Focus) -> Result<u32, SearchError> {
+        self.follow(game);
+        Ok(self.spend((game.position(), game.past()), self.budget, focus)?.1.simulations)
     }
 
     /// Shares the budget among these moves of a game's last position. Each legal one gets an answer in which it

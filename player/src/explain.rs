@@ -1,6 +1,16 @@
 //! A move in words.
 
-use mancala_engine::{Event, Move, PITS, Position};
+use mancala_engine::{Event, IllegalMove, Move, PITS, Position};
+
+/// Why some pits that have seeds may not be played, if that is so.
+pub(crate) fn restriction(position: Position) -> Option<String> {
+    let (mover, legal) = (position.mover(), position.moves());
+    let is_barred = |mv| matches!(position.try_play(mv), Err(IllegalMove::Starving { .. }));
+    Move::ALL.into_iter().any(is_barred).then(|| {
+        let pits = legal.named(|mv| position.board().rules().pit_name(mover, mv));
+        format!("{} has no seeds and must be given some, so {mover} may play only {pits}.", mover.opponent())
+    })
+}
 
 /// What a legal move does, to reach the game's next position.
 pub fn explain(position: Position, mv: Move, next: Position) -> String {
@@ -16,6 +26,9 @@ pub fn explain(position: Position, mv: Move, next: Position) -> String {
     };
     let effect = match usize::from(step.gain) - sown_in_store {
         0 if step.moves_again && !step.board.is_over() => ", ends in the store and moves again".into(),
+        0 if position.is_grand_slam(mv) => {
+            format!(", but a grand slam, which would take all of {}'s seeds, takes none", mover.opponent())
+        }
         0 => String::new(),
         captured => format!(" and captures {captured}"),
     };

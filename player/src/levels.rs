@@ -64,6 +64,22 @@ impl Level {
         LEVELS[self.0 - 1].0
     }
 
+    /// How it plays, in a sentence.
+    pub(crate) fn description(self) -> String {
+        let (_, sight, temperature) = LEVELS[self.0 - 1];
+        let care = if temperature > 1.0 { "often confuses close moves" } else { "seldom slips" };
+        match sight {
+            Sight::Moves(1) => format!("It sees only the seeds that it wins at once, and {care}."),
+            Sight::Moves(depth) => format!("It counts seeds {depth} moves ahead, and {care}."),
+            Sight::Network => format!("It judges moves with the neural network, and {care}."),
+            Sight::Full => "It searches with the neural network, and plays endings perfectly.".into(),
+        }
+    }
+
+    pub(crate) fn only_counts_seeds(self) -> bool {
+        matches!(LEVELS[self.0 - 1].1, Sight::Moves(_))
+    }
+
     /// The move of this level; `None` if the game is over.
     pub fn choose(
         self,

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use mancala_engine::{Game, Move, PITS, Position, Rules, Side};
-use mancala_search::{Budget, Focus, SearchError};
+use mancala_search::{Budget, Focus, Instant, SearchError};
 use serde::Serialize;
-use web_time::Instant;
 
 use crate::Analyst;
 
@@ -65,29 +64,26 @@ struct Judged {
     outcome_proven: bool,
 }
 
+/// A review that is under way.
+pub(crate) struct Reviewing {
+    /// The game up to the position that is next to be judged.
+    so_far: Game,
+    /// The later positions, the last first.
+    judged: Vec<Judged>,
+    most_time: Option<Duration>,
+    started: Option<Instant>,
+}
+
 impl Review {
     /// Spends the analyst's budget on each position, or less to end within `most_time`. It goes backwards,
     /// so that the time saved on endings goes to the opening, and their proofs with it.
     pub fn new(analyst: &mut Analyst, game: &Game, most_time: Option<Duration>) -> Result<Self, SearchError> {
-        let (started, mut judged) = (Instant::now(), Vec::new());
-        let mut so_far = game.clone();
-        for earlier in (0..game.positions().len()).rev() {
-            so_far.truncate(earlier);
-            let budget = match (analyst.budget(), most_time) {
-                (Budget::Time(time), Some(most)) => {
-                    Budget::Time(time.min(most.saturating_sub(started.elapsed()) / (earlier as u32 + 1)))
-                }
-                // Every move is tried once, however short the budget.
-                (Budget::Simulations(simulations), _) => Budget::Simulations(simulations.max(PITS as u32)),
-                (budget, _) => budget,
-            };
-            judged.push(judge(analyst, &so_far, budget)?);
+        let mut reviewing = Reviewing::new(game, most_time);
+        loop {
+            if let Some(review) = reviewing.advance(analyst, game)? {
+                return Ok(review);
+            }
         }
-        judged.reverse();
-        let verdicts = game.history().zip(judged.windows(2)).zip((1..).zip(game.rounds()));
-        let moves =
-            verdicts.map(|(((position, mv), pair), place)| verdict(place, position, mv, pair[0], pair[1]));
-        Ok(Self { moves: moves.collect(), margins: judged.iter().map(|judged| judged.margin).collect() })
     }
 
     /// The mistakes, the costliest first.
@@ -107,6 +103,39 @@ impl Review {
                 if is_noted { format!(" {MARK} {}.", verdict.remark(game.rules())) } else { String::new() };
             game.set_comment(verdict.number, &(own + &remark));
         }
+    }
+}
+
+impl Reviewing {
+    pub fn new(game: &Game, most_time: Option<Duration>) -> Self {
+        Self { so_far: game.clone(), judged: Vec::new(), most_time, started: None }
+    }
+
+    /// Judges one more position of the game, and returns the review once that was its first.
+    pub fn advance(&mut self, analyst: &mut Analyst, game: &Game) -> Result<Option<Review>, SearchError> {
+        let (spent, earlier) =
+            (self.started.get_or_insert_with(Instant::now).elapsed(), self.so_far.moves().len());
+        let budget = match (analyst.budget(), self.most_time) {
+            (Budget::Time(time), Some(most)) => {
+                Budget::Time(time.min(most.saturating_sub(spent) / (earlier as u32 + 1)))
+            }
+            // Every move is tried once, however short the budget.
+            (Budget::Simulations(simulations), _) => Budget::Simulations(simulations.max(PITS as u32)),
+            (budget, _) => budget,
+        };
+        self.judged.push(judge(analyst, &self.so_far, budget)?);
+        if earlier > 0 {
+            self.so_far.truncate(earlier - 1);
+            return Ok(None);
+        }
+        self.judged.reverse();
+        let verdicts = game.history().zip(self.judged.windows(2)).zip((1..).zip(game.rounds()));
+        let moves =
+            verdicts.map(|(((position, mv), pair), place)| verdict(place, position, mv, pair[0], pair[1]));
+        Ok(Some(Review {
+            moves: moves.collect(),
+            margins: self.judged.iter().map(|judged| judged.margin).collect(),
+        }))
     }
 }
 

@@ -8,9 +8,8 @@ use std::{
 };
 
 use mancala_engine::PITS;
-use mancala_search::{Budget, Evaluator, Search, SearchError, Stats};
+use mancala_search::{Budget, Evaluator, Instant, Search, SearchError, Stats};
 use mancala_solver::internal::Job;
-use web_time::Instant;
 
 /// The solver's least share of all its threads' time. It is above a half, so that what the solver finishes
 /// alone in half the time is finished here.

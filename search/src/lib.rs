@@ -21,6 +21,7 @@ mod arena;
 mod backup;
 mod batching;
 mod cache;
+mod clock;
 mod evaluator;
 mod leaves;
 mod node;
@@ -31,6 +32,8 @@ mod selection;
 mod settings;
 mod tree;
 
+#[doc(hidden)]
+pub use clock::Instant;
 pub use evaluator::{Evaluation, Evaluator, EvaluatorError, Recorder, RowCount, SearchError};
 pub use report::{MoveReport, Stats};
 pub use search::Search;

@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use web_time::Instant;
-
-use crate::Stats;
+use crate::{Instant, Stats};
 
 /// Simulations between looks at the clock, when none of them needs the evaluator.
 const CLOCK_INTERVAL: u32 = 256;

@@ -33,7 +33,7 @@ static BLOCK_STARTS: [[u64; COUNTS]; COUNTS] = {
         let mut own = 0;
         while own <= seeds {
             starts[own][seeds - own] = next;
-            next += (rows_with(own) * rows_with(seeds - own)) as u64;
+            next += rows_with(own) as u64 * rows_with(seeds - own) as u64;
             own += 1;
         }
         seeds += 1;

@@ -68,8 +68,18 @@ impl Table {
     }
 
     /// The margins by rank, each a signed byte.
-    pub(crate) fn margins(&self) -> &[u8] {
+    #[doc(hidden)]
+    pub fn margins(&self) -> &[u8] {
         &self.margins[..Self::bytes(self.seeds) as usize]
+    }
+
+    /// The inverse, for threads that share no memory. The margins must be those of such a table.
+    #[doc(hidden)]
+    pub fn from_margins(rules: Rules, seeds: u8, margins: &[u8]) -> std::io::Result<Self> {
+        assert_eq!(margins.len() as u64, Self::bytes(seeds));
+        let mut block = memory::zeroed(margins.len())?;
+        block[..margins.len()].copy_from_slice(margins);
+        Ok(Self { margins: memory::freeze(block)?, rules, seeds })
     }
 
     fn bytes(seeds: u8) -> u64 {

@@ -1,4 +1,4 @@
-"""A real server and a real Chromium. MANCALA names the binary."""
+"""A real Chromium, and the page from a real server or from the static site. MANCALA and MANCALA_SITE name them."""
 
 import os
 import re
@@ -7,17 +7,35 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from hosting import host
 from playwright.sync_api import expect, sync_playwright
 from visitor import Visitor
 
-RELEASE_BUILD = Path(__file__).parents[2] / "target" / "release" / "mancala"
+TARGET = Path(__file__).parents[2] / "target"
+RELEASE_BUILD = TARGET / "release" / "mancala"
 
 # Generous, since it is only ever reached by a failure.
 expect.set_options(timeout=30_000)
 
 
+@pytest.fixture(params=["server", "site"])
+def url(request):
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture(scope="session")
-def url():
+def site_folder():
+    return Path(os.environ.get("MANCALA_SITE", TARGET / "site"))
+
+
+@pytest.fixture(scope="session")
+def site(site_folder):
+    with host(site_folder) as hosted:
+        yield hosted.url
+
+
+@pytest.fixture(scope="session")
+def server():
     command = [os.environ.get("MANCALA", RELEASE_BUILD), "serve", "--port", "0", "--table-seeds", "12"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -50,7 +68,7 @@ def visit(browser, url):
         visitors.append(visitor)
         page.goto(link if link.startswith("http") else url + link)
         visitor.settle()
-        visitor.select("Sowing", sowing)
+        visitor.set_sowing(sowing)
         return visitor
 
     yield open_page

@@ -3,7 +3,7 @@
 import re
 
 from playwright.sync_api import expect
-from visitor import AFTER_3, AFTER_3_6, PHONE, START, TWO_PEOPLE
+from visitor import AFTER_3, AFTER_3_6, START, TWO_PEOPLE
 
 
 def test_a_whole_game_against_the_engine_ends_in_a_score_and_a_review(visit):
@@ -19,8 +19,13 @@ def test_a_whole_game_against_the_engine_ends_in_a_score_and_a_review(visit):
     assert south + north == 48
     result = "You win" if south > north else "Easy wins" if north > south else "A draw,"
     expect(user.headline).to_have_text(f"{result} {max(south, north)}–{min(south, north)}")
+    won = user.headline.inner_text()
+    user.select("Level", "5 · Skilled")
+    user.select("You play", "North")
+    user.click("Flip board")
+    expect(user.headline).to_have_text(won)
     user.click("Review this game")
-    expect(user.page.locator("#review-summary")).to_have_text(re.compile("You made .* North made"))
+    expect(user.page.locator("#review-summary")).to_have_text(re.compile("Easy made .* You made"))
     assert len(user.page.locator("#graph polyline").get_attribute("points").split()) == user.moves.count() + 1
 
 
@@ -66,6 +71,10 @@ def test_a_hint_names_a_move_and_can_be_played(visit):
     expect(user.pit("South", turn[0])).to_have_accessible_name(re.compile("advised"))
     user.click("Play it")
     expect(user.moves).to_have_text(turn)
+    expect(advice).to_be_hidden()
+    user.click("Undo turn", "Hint")
+    expect(advice).to_contain_text("Play")
+    user.click("New game", "Start")
     expect(advice).to_be_hidden()
 
 
@@ -119,25 +128,6 @@ def test_undo_in_the_middle_of_sowing_puts_every_seed_back(visit):
     expect(user.page.locator(".held")).to_have_count(0)
 
 
-def test_on_a_phone_the_board_stands_upright_with_the_users_store_nearest(visit):
-    user = visit(**PHONE, color_scheme="dark", reduced_motion="reduce", sowing="Quick")
-    own, other = (user.page.get_by_role("button", name=f"{side} store").bounding_box() for side in ("South", "North"))
-    assert own["x"] == other["x"]
-    assert other["y"] < own["y"] < PHONE["viewport"]["height"] - own["height"]
-    user.pit("South", 3).tap()
-    user.sees(AFTER_3)
-    user.click("Upright")
-    assert user.pit("South", 1).bounding_box()["y"] == user.pit("South", 6).bounding_box()["y"]
-    assert user.page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
-
-
-def test_nothing_sticks_out_at_any_phones_width(visit):
-    user = visit("#moves=36&mode=analyse")
-    for width in range(320, 450, 10):
-        user.page.set_viewport_size({"width": width, "height": 800})
-        user.page.wait_for_function("width => document.documentElement.scrollWidth === width", arg=width)
-
-
 def test_oware_sows_past_the_stores_and_ends_on_a_repetition(visit):
     user = visit("#rules=oware&from=0,0,0,0,0,2/22/2,1,0,0,0,1/20_s&moves=&side=both&mode=play")
     user.sow("South", "F")
@@ -146,3 +136,60 @@ def test_oware_sows_past_the_stores_and_ends_on_a_repetition(visit):
     user = visit("#rules=oware&from=0,0,0,0,0,1/24/0,0,0,0,0,1/22_s&moves=66112233445&side=both&mode=play")
     user.sow("North", "e")
     expect(user.headline).to_have_text("South wins 25–23")
+
+
+def test_oware_says_why_a_pit_is_barred_and_why_a_grand_slam_takes_nothing(visit):
+    user = visit("#rules=oware&from=1,0,0,0,0,1/23/0,0,0,0,0,0/23_s&moves=&side=both&mode=play")
+    expect(user.page.locator("#story")).to_contain_text("South may play only F")
+    expect(user.page.locator("#rules-name")).to_have_text("Oware")
+    user = visit("#rules=oware&from=1,0,0,0,3,1/21/1,0,0,0,0,0/21_s&moves=6&side=both&mode=play")
+    expect(user.page.locator("#story")).to_contain_text("grand slam")
+
+
+def test_a_double_click_is_one_move_and_menus_leave_the_keys_alone(visit):
+    user = visit("#rules=avalanche&moves=&side=both&mode=play")
+    user.sow("South", 3)
+    pit = user.page.locator(".playable .hollow").first
+    pit.dblclick(delay=150)
+    user.settle()
+    assert user.moves.count() == 2
+
+    user = visit("#moves=3&mode=analyse")
+    line = user.page.locator("#main-line button").first
+    expect(line).to_be_visible()
+    line.focus()
+    user.press("Enter")
+    expect(user.page.locator("#main-line :focus, #main-line:focus")).to_have_count(1)
+    user.page.locator("#moves button").first.click()
+    user.click("Play")
+    user.page.locator("#level").focus()
+    user.press("ArrowLeft", "3")
+    user.sees(AFTER_3)
+    expect(user.page.locator("#level")).to_have_value("2")
+
+
+def test_a_second_click_never_lands_on_what_the_first_has_brought(visit):
+    user = visit(TWO_PEOPLE)
+    user.button("Rules").evaluate("button => button.onclick = () => (window.clicks = (window.clicks ?? 0) + 1)")
+    user.page.evaluate("document.getElementById('rules-dialog').showModal = () => {}")
+    user.button("Rules").dblclick()
+    assert user.page.evaluate("clicks") == 1
+    user.sow("South", 3, 6)
+    user.button("Undo").dblclick()
+    user.sees(START)
+
+
+def test_a_long_turn_can_be_skipped_and_undone_whole(visit):
+    user = visit("#from=0,0,0,0,2,1/5/0,0,0,0,0,3/5_s&moves=&mode=follow", sowing="Slow")
+    expect(user.page.locator("#advice-moves li")).to_have_text(["6", "5", "6"])
+    user.page.clock.install(time=0)
+    user.page.clock.pause_at(3600)
+    user.pit("South", 6).click()
+    user.click("Skip")
+    expect(user.page.locator("#advice-moves li")).to_have_text(["6", "5", "6"])
+    expect(user.page.locator("#advice-moves [aria-current=true]")).to_have_text("5")
+    user.button("I played that").click()
+    user.click("Skip")
+    expect(user.headline).to_have_text("A draw, 8–8")
+    user.click("Undo turn")
+    user.sees([0, 0, 0, 0, 2, 1, 5, 0, 0, 0, 0, 0, 3, 5])

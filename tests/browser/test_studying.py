@@ -91,6 +91,50 @@ def test_following_a_game_takes_the_opponents_moves_and_advises_a_whole_turn(vis
 
 def test_advice_includes_every_extra_move(visit):
     user = visit("#from=0,0,0,0,2,1/5/0,0,0,0,0,3/5_s&moves=&mode=follow")
-    expect(user.page.locator("#advice-turn")).to_have_text("Play 6, then 5, then 6.")
+    expect(user.page.locator("#advice-moves li")).to_have_text(["6", "5", "6"])
     user.click("I played that")
     expect(user.headline).to_have_text("A draw, 8–8")
+
+
+def test_set_up_keeps_what_was_typed_and_says_what_is_wrong(visit):
+    user = visit()
+    user.tolerate("status of 4")
+    user.click("Set up")
+    text, remark = user.page.get_by_label("Position text"), user.page.locator("#setup-error")
+    user.page.get_by_label("Seeds in South pit 1").fill("150")
+    expect(remark).to_contain_text("194 seeds")
+    user.click("Follow")
+    expect(user.notice).to_contain_text("cannot be used")
+    user.click("Empty the board")
+    expect(remark).to_contain_text("over already")
+    text.fill("1,0,0,0,0,1/0/0,0,0,0,5,1/0")
+    user.select("To move", "North")
+    expect(text).to_have_value("1,0,0,0,0,1/0/0,0,0,0,5,1/0 n")
+    user.select("Rule set", "Avalanche")
+    user.select("You play", "North")
+    user.select("Level", "3 · Casual")
+    user.click("Play")
+    expect(user.headline).to_have_text("Your move")
+    user.sees([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 5, 1, 0])
+    assert '[Rules "avalanche"]\n[South "mancala, level 3 (Casual)"]' in user.saved()
+    user.click("Set up")
+    user.sow("South", 2)
+    assert '[From "1,1,0,0,0,1/0/0,0,0,0,5,1/0 n"]' in user.saved()
+
+
+def test_follow_changes_its_rules_and_a_proven_draw_is_called_one(visit):
+    user = visit("#moves=1&mode=follow")
+    user.select("Rule set", "Oware")
+    user.shows("A")
+    user = visit("#from=0,0,0,0,0,1/5/0,0,0,0,0,1/5_s&moves=&mode=analyse")
+    expect(user.page.locator(".pit .note").nth(5)).to_have_text("0 ✓draw")
+
+
+def test_a_long_review_shows_its_worst_mistakes_first(visit):
+    user = visit("#rules=oware&moves=1122334455661122&mode=review")
+    mistakes = user.page.locator("#mistakes small")
+    expect(mistakes).to_have_count(6)
+    expect(user.page.locator("#graph circle")).to_have_count(6)
+    user.click("Show the smaller mistakes too")
+    costs = [int(re.search(r"\d+", text)[0]) for text in mistakes.all_inner_texts()]
+    assert len(costs) > 6 and costs == sorted(costs, reverse=True)

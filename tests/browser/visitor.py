@@ -1,5 +1,6 @@
 """What a person does with the page, and what they see."""
 
+import pytest
 from playwright.sync_api import expect
 
 START = [4, 4, 4, 4, 4, 4, 0] * 2
@@ -7,6 +8,8 @@ AFTER_3 = [4, 4, 0, 5, 5, 5, 1, 4, 4, 4, 4, 4, 4, 0]
 AFTER_3_6 = [4, 4, 0, 5, 5, 0, 2, 5, 5, 5, 5, 4, 4, 0]
 TWO_PEOPLE = "#moves=&side=both&mode=play"
 PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
+ONLY_SERVER = pytest.mark.parametrize("url", ["server"], indirect=True)
+ONLY_SITE = pytest.mark.parametrize("url", ["site"], indirect=True)
 
 
 class Visitor:
@@ -41,6 +44,27 @@ class Visitor:
 
     def select(self, name, label):
         self.page.get_by_role("combobox", name=name).select_option(label=label)
+
+    def set_sowing(self, label):
+        self.page.locator("#beat").select_option(label=label, force=True)
+
+    def shows(self, moves):
+        expect(self.moves).to_have_text(list(moves))
+
+    def saved(self):
+        """The text that "Save as a file" gives."""
+        if not self.page.get_by_role("dialog").is_visible():
+            self.click("Save / load")
+        with self.page.expect_download() as download:
+            self.click("Save as a file")
+        self.press("Escape")
+        return download.value.path().read_text()
+
+    def load(self, text):
+        self.click("Save / load")
+        expect(self.page.get_by_role("dialog")).to_be_visible()
+        self.page.locator("#record").fill(text)
+        self.click("Load this text")
 
     def press(self, *keys):
         for key in keys:

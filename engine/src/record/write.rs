@@ -51,10 +51,15 @@ impl Game {
         self.movetext(&self.notes, self.rules().has_letters())
     }
 
+    /// The tags that follow neither from its rules nor from its moves: the players, the termination and the rest.
+    pub fn own_tags(&self) -> impl Iterator<Item = (&str, String)> {
+        self.tags([], [])
+    }
+
     /// Those that have a value, with the names and the other tags between `first` and `last`.
-    fn tags<'a, const N: usize>(
+    fn tags<'a, const M: usize, const N: usize>(
         &'a self,
-        first: [(&'a str, String); 2],
+        first: [(&'a str, String); M],
         last: [(&'a str, String); N],
     ) -> impl Iterator<Item = (&'a str, String)> {
         let others = self.other_tags.0.iter().map(|(name, value)| (name.as_str(), value.clone()));

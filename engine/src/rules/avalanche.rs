@@ -10,6 +10,7 @@ pub const DESCRIPTION: Description = Description {
     name: "avalanche",
     other_names: &[],
     title: "Avalanche",
+    summary: "GamePigeon's Avalanche mode: no captures, and you sow on from any pit that has seeds.",
     landing: "If it falls in a pit that has seeds, on either side, you take them all up and sow on from there. \
               Your turn ends when a last seed falls in an empty pit. There are no captures.",
     has_relays: true,

@@ -7,6 +7,7 @@ pub const DESCRIPTION: Description = Description {
     name: "kalah-empty-capture",
     other_names: &[],
     title: "Kalah with empty capture",
+    summary: "Kalah where a last seed in an empty pit of yours is captured even with nothing opposite.",
     landing: "If it falls in an empty pit of yours, you capture it into your store, with any seeds in the pit \
               opposite. You take it even if that pit is empty.",
     ..KALAH

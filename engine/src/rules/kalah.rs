@@ -10,6 +10,7 @@ pub const DESCRIPTION: Description = Description {
     name: "kalah",
     other_names: &["capture"],
     title: "Kalah",
+    summary: "The usual Mancala, and GamePigeon's Capture mode: extra turns, and captures of the pit opposite.",
     landing: "If it falls in an empty pit of yours, and the pit opposite has seeds, you capture those and the \
               last seed into your store.",
     turn: "On your turn, take all the seeds from one of your pits and sow them anticlockwise, one in each pit. \

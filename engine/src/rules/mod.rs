@@ -37,6 +37,7 @@ struct Description {
     /// What other programs and apps call it.
     other_names: &'static [&'static str],
     title: &'static str,
+    summary: &'static str,
     turn: &'static str,
     /// What the last seed does outside the store.
     landing: &'static str,
@@ -55,6 +56,11 @@ impl Rules {
     /// Its name for people.
     pub fn title(self) -> &'static str {
         self.description().title
+    }
+
+    /// What sets it apart, in a sentence.
+    pub fn summary(self) -> &'static str {
+        self.description().summary
     }
 
     /// How it is played, in a few paragraphs.
@@ -125,6 +131,10 @@ impl Rules {
             _ if board.packed_rows()[1] == 0 => Moves(0),
             _ => filled,
         }
+    }
+
+    pub(crate) fn is_grand_slam(self, board: Board, mv: Move) -> bool {
+        self == Self::Oware && oware::is_grand_slam(board, mv)
     }
 
     #[inline]

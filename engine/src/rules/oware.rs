@@ -2,7 +2,7 @@
 
 use super::Description;
 use crate::{
-    Board, Moves, PITS,
+    Board, Move, Moves, PITS,
     circuit::{Circuit, REACH, STORE},
     hand::{Act, Hand},
 };
@@ -11,6 +11,7 @@ pub const DESCRIPTION: Description = Description {
     name: "oware",
     other_names: &["abapa", "oware-abapa"],
     title: "Oware",
+    summary: "The West African game, by the Abapa rules: no extra turns, and you capture twos and threes.",
     turn: "On your turn, take all the seeds from one of your pits and sow them anticlockwise, one in each pit. \
            Skip both stores, and the pit that you took them from. If your opponent has no seeds, your move must \
            give them some.",
@@ -35,6 +36,13 @@ pub fn play(hand: &mut Hand<impl FnMut(Act)>, pit: usize) {
             taken.rev().for_each(|cell| hand.capture(cell));
         }
     }
+}
+
+/// Whether the last seed makes a pit ripe, and yet nothing is taken.
+pub fn is_grand_slam(board: Board, mv: Move) -> bool {
+    let (step, last) =
+        (board.play(mv), DESCRIPTION.circuit.cell(mv.index(), board.pits()[mv.index()].into()));
+    step.gain == 0 && last > STORE && matches!(step.board.pits()[last - STORE - 1], 2 | 3)
 }
 
 /// The legal ones of the pits that have seeds.

@@ -2,11 +2,15 @@
 
 use mancala_engine::{Board, PITS};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
+use wide::f32x8;
 
 use crate::{
     Architecture, Network, Trunk,
     encoding::{self, BINS, OUTPUTS},
 };
+
+/// The library packs a matrix before it multiplies, which costs more than this many boards do without it.
+const FEWEST_ROWS_TO_PACK: usize = 4;
 
 /// A dense network that evaluates boards on the calling thread, with no other library.
 pub struct NativePass {
@@ -76,6 +80,12 @@ impl Evaluator for NativePass {
 fn add_product(mut sum: Vec<f32>, values: &[f32], matrix: &[f32], outputs: usize) -> Vec<f32> {
     let (rows, inputs) = (sum.len() / outputs, matrix.len() / outputs);
     assert_eq!(values.len(), rows * inputs);
+    if rows < FEWEST_ROWS_TO_PACK {
+        for (sum, values) in sum.chunks_mut(outputs).zip(values.chunks(inputs)) {
+            add_rows(sum, values, matrix);
+        }
+        return sum;
+    }
     let (narrow, wide) = (inputs as isize, outputs as isize);
     let (values, matrix, result) = (values.as_ptr(), matrix.as_ptr(), sum.as_mut_ptr());
     // SAFETY: the three slices have at least the sizes given, and `sum` is borrowed by nothing else.
@@ -85,4 +95,22 @@ fn add_product(mut sum: Vec<f32>, values: &[f32], matrix: &[f32], outputs: usize
         )
     };
     sum
+}
+
+/// The same for one board. Most features and half of the hidden values are zero, and their rows are never read.
+/// Every width is a multiple of 8.
+fn add_rows(sum: &mut [f32], values: &[f32], matrix: &[f32]) {
+    const AT_ONCE: usize = 8;
+    let width = sum.len();
+    let mut terms: Vec<(f32, &[f32])> =
+        values.iter().copied().zip(matrix.chunks(width)).filter(|term| term.0 != 0.0).collect();
+    terms.resize(terms.len().next_multiple_of(AT_ONCE), (0.0, &matrix[..width]));
+    let sum = sum.as_chunks_mut::<8>().0;
+    for terms in terms.as_chunks::<AT_ONCE>().0 {
+        let terms = terms.map(|(value, row)| (f32x8::splat(value), &row.as_chunks::<8>().0[..sum.len()]));
+        for (place, sum) in sum.iter_mut().enumerate() {
+            let add = |total, &(value, row): &(f32x8, &[[f32; 8]])| total + value * f32x8::from(row[place]);
+            *sum = terms.iter().fold(f32x8::from(*sum), add).into();
+        }
+    }
 }

@@ -22,6 +22,11 @@ pub struct OrderingNetwork {
 }
 
 impl OrderingNetwork {
+    /// The built-in one, for the rules that have one.
+    pub fn shipped_for(rules: mancala_engine::Rules) -> Option<Self> {
+        (rules == mancala_engine::Rules::Kalah).then(Self::shipped)
+    }
+
     /// The one that is built into the program, which is for Kalah.
     #[expect(clippy::missing_panics_doc, reason = "a test opens the built-in file")]
     pub fn shipped() -> Self {

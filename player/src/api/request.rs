@@ -20,6 +20,15 @@ pub fn bad(cause: impl Display) -> BadRequest {
     BadRequest(format!("{cause}"))
 }
 
+/// A JSON reader's complaint about a request, without its preamble and its place in the text.
+pub fn plain_words(complaint: &str) -> String {
+    let cause = complaint
+        .strip_prefix("Failed to ")
+        .and_then(|rest| rest.split_once(": "))
+        .map_or(complaint, |parts| parts.1);
+    format!("the request's JSON is wrong: {}", cause.rsplit_once(" at line ").map_or(cause, |parts| parts.0))
+}
+
 /// Every call takes these fields, and uses those that apply to it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -28,6 +37,7 @@ pub struct Request {
     seeds_per_pit: Option<u8>,
     from: Option<String>,
     moves: Option<Vec<i64>>,
+    later: Option<Vec<i64>>,
     record: Option<String>,
     level: Option<i64>,
     seconds: Option<f64>,
@@ -55,7 +65,7 @@ impl Request {
     fn game(&self, usual: Rules) -> Result<Reading<Game>, BadRequest> {
         let (rules, seeds_per_pit) = (self.rules.unwrap_or(usual), self.seeds_per_pit.unwrap_or(4));
         if let Some(record) = &self.record {
-            if self.from.is_some() || self.moves.is_some() {
+            if self.from.is_some() || self.moves.is_some() || self.later.is_some() {
                 return Err(bad("give either record, or from and moves"));
             }
             // The default is nobody's choice, so a record's notation may overrule it.
@@ -77,6 +87,11 @@ impl Request {
             let refuse = |error: &dyn std::error::Error| bad(format!("move {number}: {error}"));
             game.try_play(mv.to_string().parse().map_err(|error| refuse(&error))?)
                 .map_err(|error| refuse(&error))?;
+        }
+        for mv in self.later.iter().flatten() {
+            if game.try_play(mv.to_string().parse().map_err(bad)?).is_err() {
+                break;
+            }
         }
         Ok(Reading { value: game, notices })
     }

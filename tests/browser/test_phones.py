@@ -1,0 +1,44 @@
+"""Small screens, upright and sideways."""
+
+import pytest
+from playwright.sync_api import expect
+from visitor import AFTER_3, ONLY_SITE, PHONE
+
+pytestmark = ONLY_SITE
+
+
+def test_on_a_phone_the_board_stands_upright_with_the_users_store_nearest(visit):
+    user = visit(**PHONE, color_scheme="dark", reduced_motion="reduce", sowing="Quick")
+    own, other = (user.page.get_by_role("button", name=f"{side} store").bounding_box() for side in ("South", "North"))
+    assert own["x"] == other["x"]
+    assert other["y"] < own["y"] < PHONE["viewport"]["height"] - own["height"]
+    user.pit("South", 3).tap()
+    user.sees(AFTER_3)
+    user.click("Upright")
+    assert user.pit("South", 1).bounding_box()["y"] == user.pit("South", 6).bounding_box()["y"]
+    assert user.page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+
+
+def test_nothing_sticks_out_at_any_phones_width(visit):
+    user = visit("#moves=36&mode=analyse")
+    for width in range(320, 450, 10):
+        user.page.set_viewport_size({"width": width, "height": 800})
+        user.page.wait_for_function("width => document.documentElement.scrollWidth === width", arg=width)
+
+
+@pytest.mark.parametrize(("width", "height"), [(568, 320), (667, 375), (844, 390), (320, 568), (375, 553)])
+def test_the_board_and_its_buttons_fit_and_suit_a_finger(visit, width, height):
+    user = visit("#rules=avalanche&moves=&mode=play", **PHONE | {"viewport": {"width": width, "height": height}})
+    for mode in ["Play", "Follow", "Analyse", "Set up"]:
+        user.button(mode).dispatch_event("click")
+        user.settle()
+        if mode in ["Follow", "Analyse"]:
+            expect(user.page.locator("#advice-moves li").first).to_be_visible()
+        user.page.evaluate("scrollTo(0, 0)")
+        for target in user.page.locator(":is(header, #table) :is(button, input, .note):visible").all():
+            box, kind = target.bounding_box(), target.get_attribute("class") or ""
+            where = (mode, target.evaluate("target => target.outerHTML"), box)
+            assert box["x"] >= 0 and box["x"] + box["width"] <= width, where
+            assert box["y"] >= 0 and box["y"] + box["height"] <= height, where
+            # A pit also takes the taps on the rim beside it.
+            assert kind == "note" or min(box["width"], box["height"]) >= (34 if kind == "hollow" else 40), where

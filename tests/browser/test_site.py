@@ -1,0 +1,84 @@
+"""What only the static site has: its downloads, its offline cache, and its engine in Node and in other pages."""
+
+import json
+import subprocess
+from pathlib import Path
+from urllib.request import Request, urlopen
+
+from hosting import host
+from playwright.sync_api import expect
+from visitor import ONLY_SITE
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "embed.html"
+
+
+@ONLY_SITE
+def test_it_plays_after_a_megabyte_fetches_one_network_and_works_offline(visit, site_folder):
+    with host(site_folder) as hosted:
+        user = visit(hosted.url + "#moves=&level=4&mode=play")
+        user.sow("South", 1)
+        assert user.moves.count() > 1
+        assert sum(dict(hosted.sent).values()) < 1_000_000
+        user.page.evaluate("""() => {
+            window.said = [];
+            new MutationObserver(() => said.push(activity.textContent)).observe(activity, { childList: true });
+        }""")
+        user.click("Hint")
+        expect(user.page.locator("#advice-moves li").first).to_be_visible()
+        said = user.page.evaluate("said")
+        assert "Fetching the network: 100%" in said and "The endgame table is still being built" in said
+        assert [name for name, _ in hosted.sent if name.endswith(".safetensors")] == ["kalah.safetensors"]
+        user.page.evaluate("navigator.serviceWorker.ready")
+        session = user.page.context.new_cdp_session(user.page)
+        faults = session.send("Page.getInstallabilityErrors")["installabilityErrors"]
+        assert [fault for fault in faults if fault["errorId"] != "in-incognito"] == []
+    user.tolerate("ERR_")
+    user.reload()
+    user.click("Hint")
+    expect(user.page.locator("#advice-moves li").first).to_be_visible()
+    user.page.goto(hosted.url + "#rules=oware&moves=&mode=analyse")
+    expect(user.notice).to_contain_text("Levels 1 to 4 play without it")
+
+
+def test_the_example_runs_on_another_site(browser, site, tmp_path):
+    (tmp_path / "index.html").write_text(EXAMPLE.read_text().replace("./engine.mjs", site + "engine.mjs"))
+    with host(tmp_path) as hosted, browser.new_page() as page:
+        page.goto(hosted.url)
+        expect(page.locator("#advice")).to_contain_text("Play pit")
+
+
+def in_node(site_folder, script):
+    prelude = f"import {{ call }} from {json.dumps((site_folder.resolve() / 'engine.mjs').as_uri())};"
+    command = ["node", "--input-type=module", "--eval", prelude + script]
+    return json.loads(subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout)
+
+
+def test_in_node_it_answers_as_the_server_does(site_folder, server):
+    ending = {"from": "0,0,0,0,1,1/21/2,0,0,1,0,1/21 s", "simulations": 100}
+    calls = [
+        ("replay", {"record": "1. F e {a note} (1... d) 2. D"}),
+        ("move", {"rules": "avalanche", **ending}),
+        ("review", {"moves": [5], **ending}),
+    ]
+    script = f"console.log(JSON.stringify(await Promise.all({json.dumps(calls)}.map((asked) => call(...asked)))))"
+    for (name, body), answer in zip(calls, in_node(site_folder, script), strict=True):
+        request = Request(f"{server}api/{name}", json.dumps(body).encode(), {"Content-Type": "application/json"})
+        with urlopen(request) as response:
+            assert answer == json.load(response)
+
+
+def test_in_node_it_refuses_by_name_and_drops_a_search_that_is_given_up(site_folder):
+    script = """
+        const refusal = (...asked) => call(...asked).catch(({ status, message }) => `${status} ${message}`);
+        const stop = new AbortController();
+        // Were they not dropped, these would outlast the test.
+        const long = Array.from({ length: 20 }, () => call("analyse", { rules: "oware", seconds: 10 }, stop));
+        setTimeout(() => stop.abort(), 500);
+        await Promise.allSettled(long);
+        const { best } = await call("analyse", { rules: "oware", moves: [3, 6], seconds: 0.2 });
+        const bad = [refusal("move", { moves: [3, 3] }), refusal("move", { movs: [] }), refusal("fly")];
+        console.log(JSON.stringify([best, ...(await Promise.all(bad))]));
+    """
+    best, illegal, unknown, absent = in_node(site_folder, script)
+    assert 1 <= best <= 6 and illegal.startswith("400 move 2: pit 3 is empty") and absent.startswith("404")
+    assert unknown.startswith("422 the request's JSON is wrong: unknown field `movs`") and " at line " not in unknown

@@ -1,0 +1,78 @@
+// The engine's calls. It alone knows the rules.
+
+/** @import { Analysis, GameRequest, Info, Replay, Review } from "./types.js" */
+import { element, write } from "./dom.js";
+import { call } from "./engine.mjs";
+
+/** Milliseconds that an answer may be late, or a download stand still. */
+const PATIENCE = 15_000;
+/** How long the word about the table stays, since nothing tells of its end. */
+const TABLE_NOTE = 5000;
+
+/** The request itself was at fault, so sending it again will not help. */
+export class Refusal extends Error {}
+
+/** The engine is gone or in trouble, so the same request may work later. */
+export class Outage extends Error {}
+
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let noteTimer;
+
+/**
+ * @param {string} text What the engine is waiting for.
+ * @param {number} milliseconds
+ */
+function note(text, milliseconds) {
+  clearTimeout(noteTimer);
+  write(element("activity"), text);
+  noteTimer = setTimeout(() => write(element("activity"), ""), milliseconds);
+}
+
+/**
+ * @param {string} name
+ * @param {GameRequest & {seconds?: number, level?: number}} [body]
+ * @param {AbortSignal} [signal]
+ */
+async function ask(name, body, signal) {
+  signal?.throwIfAborted();
+  const attempt = new AbortController();
+  const stop = () => attempt.abort();
+  const watch = () => setTimeout(stop, PATIENCE + 1000 * (body?.seconds ?? 1));
+  let timer = watch();
+  const onProgress = (/** @type {number} */ share) => {
+    clearTimeout(timer);
+    timer = watch();
+    note(`Fetching the network: ${Math.round(100 * share)}%`, share < 1 ? PATIENCE : 300);
+  };
+  signal?.addEventListener("abort", stop);
+  try {
+    const answer = await call(name, body, { signal: attempt.signal, onProgress });
+    signal?.throwIfAborted();
+    if (answer.building_table) note("The endgame table is still being built", TABLE_NOTE);
+    return answer;
+  } catch (cause) {
+    signal?.throwIfAborted();
+    if (attempt.signal.aborted) throw new Outage("The engine has not answered in time. Your game is safe.");
+    const { message, status = 500 } = /** @type {Error & {status?: number}} */ (cause);
+    if (status === 413) throw new Refusal("it is larger than the 16 KB that the page can take", { cause });
+    throw status < 500 ? new Refusal(message.replace(/^bad \w+: /, ""), { cause }) : new Outage(message, { cause });
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", stop);
+  }
+}
+
+/** @type {() => Promise<Info>} */
+export const info = () => ask("info");
+
+/** @type {(game: GameRequest, signal?: AbortSignal) => Promise<Replay>} */
+export const replay = (game, signal) => ask("replay", game, signal);
+
+/** @type {(game: GameRequest, level: number, signal: AbortSignal) => Promise<{move: number | null}>} */
+export const move = (game, level, signal) => ask("move", { ...game, level }, signal);
+
+/** @type {(game: GameRequest, seconds: number, signal: AbortSignal) => Promise<Analysis>} */
+export const analyse = (game, seconds, signal) => ask("analyse", { ...game, seconds }, signal);
+
+/** @type {(game: GameRequest, seconds: number, signal: AbortSignal) => Promise<Review>} */
+export const review = (game, seconds, signal) => ask("review", { ...game, seconds }, signal);

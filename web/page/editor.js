@@ -1,0 +1,144 @@
+// Setting up a position, on the board or from its text.
+
+/** @import { Board } from "./board.js" */
+/** @import { Session } from "./session.js" */
+/** @import { Draft, Mode, Side } from "./types.js" */
+import { enter } from "./actions.js";
+import * as api from "./api.js";
+import { nameOfCell } from "./board.js";
+import { element, find, make, onClick, pause, write } from "./dom.js";
+import { textOf } from "./draft.js";
+import { CELLS } from "./geometry.js";
+import { messageOf, showNotice } from "./notice.js";
+import { counted } from "./words.js";
+
+const TYPING_PAUSE = 300;
+
+/**
+ * Goes to another mode, unless the position that is being set up is refused. Says whether it did.
+ * @param {Session} session
+ * @param {Mode} mode
+ */
+export function leaveFor(session, mode) {
+  return enter(session, mode).then(
+    () => true,
+    (error) => (showNotice(`This position cannot be used: ${messageOf(error)}`), false),
+  );
+}
+
+export class Editor {
+  #text = find("position-text", HTMLInputElement);
+  #mover = find("mover", HTMLSelectElement);
+  #tap = find("tap", HTMLSelectElement);
+  #checking = new AbortController();
+  /** @type {Draft | null} */
+  #drawn = null;
+  #fields;
+  #session;
+
+  /**
+   * @param {Session} session
+   * @param {Board} board
+   */
+  constructor(session, board) {
+    this.#session = session;
+    this.#fields = board.cells.map(({ root, hollow }, cell) => this.#equip(cell, root, hollow));
+    this.#mover.addEventListener("change", () => this.#giveMove(this.#mover.value === "north" ? "north" : "south"));
+    this.#text.addEventListener("input", () => this.#edit({ text: this.#text.value }));
+    this.#text.addEventListener("keydown", ({ key }) => key === "Enter" && leaveFor(session, "analyse"));
+    onClick("clear", () => this.#edit({ cells: CELLS.map(() => 0), text: null }));
+    for (const mode of /** @type {Mode[]} */ (["analyse", "play", "follow"])) {
+      onClick(`then-${mode}`, () => leaveFor(session, mode));
+    }
+    session.watch(() => this.#draw());
+  }
+
+  /**
+   * Lets a cell be tapped, and returns the field for typing its count.
+   * @param {number} cell
+   * @param {HTMLElement} root
+   * @param {HTMLElement} hollow
+   */
+  #equip(cell, root, hollow) {
+    const field = Object.assign(make("input", "field"), { type: "number", min: "0", inputMode: "numeric" });
+    const step = (/** @type {number} */ by) => this.#recount(cell, (count) => Math.max(0, count + by));
+    field.addEventListener("focus", () => field.select());
+    field.addEventListener("input", () => this.#recount(cell, () => Number(field.value)));
+    field.addEventListener("blur", () => (field.value = String(this.#drawn?.cells[cell] ?? 0)));
+    hollow.addEventListener("click", () => step(Number(this.#tap.value)));
+    hollow.addEventListener("contextmenu", (event) => {
+      if (this.#session.state.draft) event.preventDefault();
+      step(-1);
+    });
+    root.append(field);
+    return field;
+  }
+
+  /**
+   * Any number is kept as it was typed, and the engine says what is wrong with it.
+   * @param {number} cell
+   * @param {(count: number) => number} change
+   */
+  #recount(cell, change) {
+    const cells = this.#session.state.draft?.cells;
+    if (cells) this.#edit({ cells: cells.with(cell, change(cells[cell])), text: null });
+  }
+
+  /** @param {Side} mover Text that is not yet a position gets this side at its end. A FEN keeps its dash and capital. */
+  #giveMove(mover) {
+    const typed = this.#session.state.draft?.text?.replace(/\s*(south|north|[sn])?\s*$/i, "");
+    const ending = typed?.endsWith("-") ? mover[0].toUpperCase() : ` ${mover[0]}`;
+    if (typed) this.#text.value = typed + ending;
+    this.#edit({ mover, text: typed ? this.#text.value : null });
+  }
+
+  /** @param {Partial<Draft>} changes */
+  #edit(changes) {
+    const { draft } = this.#session.state;
+    if (draft) this.#session.set({ draft: { ...draft, ...changes } });
+  }
+
+  /** @param {Draft} draft The engine reads it, and so takes all the same spellings as the command line. */
+  async #check(draft) {
+    const { signal } = this.#checking;
+    let remark;
+    try {
+      await pause(TYPING_PAUSE, signal);
+      const { positions, notices } = await api.replay({ rules: draft.rules, from: textOf(draft) }, signal);
+      const [{ cells, mover, final_score }] = positions;
+      const over = `This game is over already, ${final_score?.join("–")}: a row is empty, or a store has won.`;
+      remark = final_score ? over : notices.join(" ");
+      if (draft.text !== null && !final_score && (String(cells) !== String(draft.cells) || mover !== draft.mover)) {
+        this.#edit({ cells, mover });
+      }
+    } catch (error) {
+      remark = `This is no position yet: ${messageOf(error)}`;
+    }
+    if (!signal.aborted) write(element("setup-error"), remark);
+  }
+
+  #draw() {
+    const { draft } = this.#session.state;
+    if (draft === this.#drawn) return;
+    const isOpening = this.#drawn === null;
+    this.#drawn = draft;
+    this.#checking.abort();
+    this.#checking = new AbortController();
+    if (!draft) return;
+    /** @type {(field: HTMLInputElement, value: string) => void} */
+    const offer = (field, value) => {
+      // Rewriting a field under the user's fingers would move the caret.
+      if (isOpening || field !== document.activeElement) field.value = value;
+    };
+    for (const [cell, field] of this.#fields.entries()) {
+      field.setAttribute("aria-label", `Seeds in ${nameOfCell(this.#session, cell)}`);
+      offer(field, String(draft.cells[cell]));
+    }
+    offer(this.#text, textOf(draft));
+    this.#mover.value = draft.mover;
+    const seeds = draft.cells.reduce((sum, count) => sum + count);
+    write(element("total"), `${counted(seeds, "seed")} on the board`);
+    write(element("setup-error"), "");
+    this.#check(draft);
+  }
+}

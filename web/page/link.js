@@ -1,0 +1,57 @@
+// The address of a game: its main line, and the variation that is on the board.
+
+/** @import { Info, Mode, State } from "./types.js" */
+import { Refusal } from "./api.js";
+import { treeOf } from "./tree.js";
+
+/** @type {Mode[]} */
+const LINKED_MODES = ["play", "follow", "analyse", "review"];
+
+/** @param {State} state */
+export function hashOf({ rules, from = "", lines, line, at, side, twoPeople, level, mode }) {
+  // The moves come before their count, so that a link which was cut short is noticed.
+  const moves = `moves=${lines[0].join("")}${line > 0 ? `&line=${lines[line].join("")}` : ""}&at=${at}`;
+  const view = `side=${twoPeople ? "both" : side}&level=${level}&mode=${mode === "setup" ? "analyse" : mode}`;
+  return `#rules=${rules}&from=${from.replace(" ", "_")}&${moves}&${view}`;
+}
+
+/**
+ * Checks the form of a link. Whether its game is legal is for the engine to say.
+ * @param {string} hash
+ * @param {State} blank Fills in what the link leaves out.
+ * @param {Info} info
+ * @returns {State}
+ */
+export function readLink(hash, blank, info) {
+  const fields = new URLSearchParams(hash.slice(1));
+  if (!fields.has("moves")) throw new Refusal("it holds no game");
+  const lines = [...fields.getAll("moves"), ...fields.getAll("line")].slice(0, 2).map((digits) => {
+    if (!/^[1-6]*$/.test(digits)) throw new Refusal("its moves must be digits from 1 to 6");
+    return Array.from(digits, Number);
+  });
+  const shown = lines[lines.length - 1];
+  const at = Number(fields.get("at") ?? shown.length);
+  if (!Number.isInteger(at) || at < 0 || at > shown.length) throw new Refusal("some of its moves are missing");
+  /** @type {<T>(name: string, choices: T[], otherwise: T) => T} */
+  const choice = (name, choices, otherwise) => {
+    const given = fields.get(name)?.toLowerCase();
+    const chosen = given === undefined ? otherwise : choices.find((known) => String(known) === given);
+    if (chosen === undefined) throw new Refusal(`its ${name} must be one of ${choices.join(", ")}`);
+    return chosen;
+  };
+  const [rules, levels] = [info.rules.map(({ name }) => name), info.levels.map(({ level }) => level)];
+  const [side, mode] = [choice("side", ["south", "north", "both"], "south"), choice("mode", LINKED_MODES, "analyse")];
+  return {
+    ...blank,
+    ...treeOf(lines, shown),
+    rules: choice("rules", rules, rules[0]),
+    from: fields.get("from")?.replaceAll("_", " "),
+    at,
+    mode,
+    side: side === "north" ? "north" : "south",
+    twoPeople: side === "both",
+    level: choice("level", levels, blank.level),
+    isPlayed: shown.length > 0 && (mode === "play" || mode === "follow"),
+    waits: at < shown.length || mode !== "play",
+  };
+}

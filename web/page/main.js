@@ -1,0 +1,56 @@
+// Opens a game and connects the views to it.
+
+import { Advice } from "./advice.js";
+import * as api from "./api.js";
+import { Board } from "./board.js";
+import { setUpControls } from "./controls.js";
+import { Editor } from "./editor.js";
+import { setUpGames } from "./games.js";
+import { setUpInput } from "./input.js";
+import { findOpening } from "./memory.js";
+import { setUpMoves } from "./moves.js";
+import { showError, showNotice } from "./notice.js";
+import { Reviewer } from "./review.js";
+import { Session } from "./session.js";
+import { setUpSettings } from "./settings.js";
+import { setUpSharing } from "./sharing.js";
+import { setUpStatus } from "./status.js";
+
+/** @param {Session} session */
+function connectViews(session) {
+  const board = new Board(session);
+  setUpControls(session, board);
+  setUpStatus(session);
+  setUpMoves(session);
+  setUpSettings(session);
+  setUpSharing(session);
+  setUpGames(session);
+  setUpInput(session);
+  new Editor(session, board);
+  const [advice, reviewer] = [new Advice(session), new Reviewer(session)];
+  // The board comes last, so that its notes are never those of the position before.
+  session.watch(() => board.draw([...advice.notes, ...reviewer.notes]));
+  return session;
+}
+
+/** @type {Session | undefined} */
+let current;
+let openings = 0;
+
+async function openGame() {
+  const opening = ++openings;
+  try {
+    const info = current?.info ?? (await api.info());
+    const { state, game, complaint } = await findOpening(info);
+    if (opening !== openings) return;
+    current ??= connectViews(new Session(info, state, game));
+    current.open(state, game);
+    if (complaint) showNotice(complaint);
+  } catch (error) {
+    showError(error, openGame);
+  }
+}
+
+// Going back or forward, or pasting a link into this tab, changes the game without loading the page again.
+addEventListener("popstate", openGame);
+openGame();

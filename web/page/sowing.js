@@ -1,0 +1,59 @@
+// Acts out a move from the events that the engine lists for it.
+
+/** @import { Board } from "./board.js" */
+/** @import { Step } from "./types.js" */
+import { pause } from "./dom.js";
+
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+/** A handful larger than this is sown faster, so that no move drags. */
+const UNHURRIED_SEEDS = 8;
+const CALLS = { capture: "Capture!", sweep: "The last seeds go home" };
+
+/**
+ * @param {Board} board Showing the position before the move.
+ * @param {Step} step
+ * @param {number} beat Milliseconds a seed.
+ * @param {AbortSignal} signal Whoever aborts it redraws the board.
+ */
+export async function sow(board, { events, moves_again }, beat, signal) {
+  if (beat === 0) return;
+  const drops = events.filter(({ kind }) => kind === "drop").length;
+  const dropBeats = Math.min(1, Math.sqrt(UNHURRIED_SEEDS / drops));
+  const liftBeats = 1 / Math.sqrt(events.filter(({ kind }) => kind === "lift").length);
+  /** @type {(beats: number) => Promise<void>} */
+  const wait = (beats) => pause(beats * beat, signal);
+  /**
+   * Without motion the seeds arrive all at once, and only the pauses that explain a move remain.
+   * @type {(beats: number, action: () => void) => Promise<void>}
+   */
+  const travel = async (beats, action) => {
+    signal.throwIfAborted();
+    board.setPace(beats * beat);
+    action();
+    if (!reducedMotion.matches) await wait(beats);
+  };
+
+  for (const [index, event] of events.entries()) {
+    if (event.kind === "lift") {
+      board.spotlight([event.cell]);
+      await wait(liftBeats);
+      await travel(liftBeats, () => board.seeds.lift(event.cell));
+    } else if (event.kind === "drop") {
+      board.spotlight([event.cell]);
+      await travel(dropBeats, () => board.seeds.drop(event.cell));
+    } else {
+      if (events[index - 1]?.kind !== event.kind) {
+        const emptied = events.filter(({ kind }) => kind === event.kind).map(({ cell }) => cell);
+        board.spotlight(emptied, CALLS[event.kind]);
+        await wait(3);
+      }
+      await travel(2, () => board.seeds.gather(event.cell, event.store));
+    }
+  }
+  if (moves_again)
+    board.spotlight(
+      events.slice(-1).map(({ cell }) => cell),
+      "Another turn!",
+    );
+  await wait(moves_again || reducedMotion.matches ? 3 : 1);
+}

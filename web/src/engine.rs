@@ -1,0 +1,149 @@
+//! The commands that engine.mjs makes the API's calls out of.
+
+use std::{collections::HashMap, fmt::Display, sync::Arc, time::Duration};
+
+use mancala_engine::Rules;
+use mancala_models::{NativePass, Network, OrderingNetwork};
+use mancala_player::{
+    Analyst,
+    api::{self, Advice, MAX_BODY_BYTES, Question, Request, Task},
+};
+use mancala_search::{Batching, Budget, Evaluator, RowCount, Settings};
+use mancala_solver::{MoveOrder, Solver, Table};
+use rand::{SeedableRng, rngs::SmallRng};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+/// How long a search that is no longer wanted may go on.
+const SLICE: Duration = Duration::from_millis(120);
+const SEARCH_BYTES: usize = 32 << 20;
+const SOLVER_BYTES: usize = 16 << 20;
+
+/// A status as in HTTP, and its cause.
+type Refusal = (u16, String);
+
+/// The body of a call, a network or a table follows as bytes.
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+enum Command {
+    Info,
+    Replay,
+    /// Checks a call, and says what it needs.
+    Plan {
+        name: String,
+    },
+    /// Drops any call that is under way.
+    Begin {
+        name: String,
+        seed: u64,
+    },
+    /// Replies with the answer, or null if there is more to do.
+    Advance,
+    UseNetwork,
+    BuildTable {
+        rules: Rules,
+    },
+    UseTable {
+        rules: Rules,
+    },
+}
+
+#[derive(Default)]
+pub struct Engine {
+    /// For the rules whose network has come. Those that are true have their table too.
+    analysts: HashMap<Rules, (Analyst, bool)>,
+    advice: Advice,
+    call: Option<(Task, SmallRng)>,
+}
+
+impl Engine {
+    pub fn obey(&mut self, command: &[u8], bytes: &[u8]) -> Result<Vec<u8>, Refusal> {
+        match serde_json::from_slice(command).map_err(failed)? {
+            Command::Info => reply(&api::info(Rules::ALL, 1)),
+            Command::Replay => reply(&api::replay(&question(bytes)?)),
+            Command::Plan { name } => {
+                let task = task(&name, bytes)?;
+                let (network, table, waits) = (task.needs_network(), task.uses_table(), task.is_repeatable());
+                reply(&json!({ "rules": task.rules(), "network": network, "table": table, "waits": waits }))
+            }
+            Command::Begin { name, seed } => {
+                self.call = Some((task(&name, bytes)?, SmallRng::seed_from_u64(seed)));
+                reply(&())
+            }
+            Command::Advance => self.advance(),
+            Command::UseNetwork => {
+                let network = Network::from_bytes(bytes).map_err(failed)?;
+                let pass = NativePass::new(&network).ok_or_else(|| failed("the network is not dense"))?;
+                self.analysts.insert(network.rules(), (analyst(pass), false));
+                reply(&())
+            }
+            Command::BuildTable { rules } => Ok(Table::build(rules, table_seeds(rules)).margins().to_vec()),
+            Command::UseTable { rules } => self.use_table(rules, bytes).and_then(|()| reply(&())),
+        }
+    }
+
+    fn advance(&mut self) -> Result<Vec<u8>, Refusal> {
+        let (task, rng) = self.call.as_mut().ok_or_else(|| failed("no call is under way"))?;
+        let (analyst, has_table) = match self.analysts.get_mut(&task.rules()) {
+            Some(ready) => ready,
+            None if task.needs_network() => return Err(failed("the network has not come")),
+            None => &mut (analyst(RowCount), false),
+        };
+        let mut answer = task.advance(analyst, &self.advice, rng, SLICE).map_err(failed)?;
+        if let Some(answer) = &mut answer {
+            answer.building_table = task.uses_table() && !*has_table;
+        }
+        reply(&answer)
+    }
+
+    fn use_table(&mut self, rules: Rules, margins: &[u8]) -> Result<(), Refusal> {
+        let (analyst, has_table) =
+            self.analysts.get_mut(&rules).ok_or_else(|| failed("the network has not come"))?;
+        let table = Arc::new(Table::from_margins(rules, table_seeds(rules), margins).map_err(failed)?);
+        let order = OrderingNetwork::shipped_for(rules).map(|order| Arc::new(order) as Arc<dyn MoveOrder>);
+        let solver = Solver::new(Some(table.clone()), order, SOLVER_BYTES, 1).map_err(failed)?;
+        analyst.use_exact_values(table, Some(solver));
+        *has_table = true;
+        Ok(())
+    }
+}
+
+/// 17 MB, or 10 MB where relays make a table slow to build.
+fn table_seeds(rules: Rules) -> u8 {
+    if rules.has_relays() { 14 } else { 15 }
+}
+
+fn analyst(evaluator: impl Evaluator + 'static) -> Analyst {
+    let mut settings = Settings::default();
+    // With 128-bit vectors, a batch is no quicker a board than a single one.
+    (settings.batching, settings.memory) = (Batching::Sequential, SEARCH_BYTES);
+    Analyst::new(evaluator, Budget::Simulations(0), settings, None)
+}
+
+fn question(body: &[u8]) -> Result<Question, Refusal> {
+    if body.len() > MAX_BODY_BYTES {
+        return Err((413, format!("a body may have {MAX_BODY_BYTES} bytes at most")));
+    }
+    let request: Request =
+        serde_json::from_slice(body).map_err(|error| (422, api::plain_words(&error.to_string())))?;
+    request.question(Rules::default()).map_err(|error| (400, error.to_string()))
+}
+
+fn task(name: &str, body: &[u8]) -> Result<Task, Refusal> {
+    match name {
+        "move" => Task::choose(question(body)?).map_err(|error| (400, error.to_string())),
+        "analyse" => question(body).map(Task::analyse),
+        "review" => question(body).map(Task::review),
+        _ => {
+            Err((404, format!("there is no call {name:?}; there are info, replay, move, analyse and review")))
+        }
+    }
+}
+
+fn reply(value: &impl Serialize) -> Result<Vec<u8>, Refusal> {
+    serde_json::to_vec(value).map_err(failed)
+}
+
+fn failed(cause: impl Display) -> Refusal {
+    (500, format!("{cause}"))
+}
