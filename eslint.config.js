@@ -17,6 +17,9 @@ export default [
       ],
     },
   },
-  { files: ["web/page/*", "web/site/*"].map((folder) => `${folder}.{js,mjs}`), languageOptions: { globals: globals.browser } },
+  {
+    files: ["web/page/*", "web/site/*"].map((folder) => `${folder}.{js,mjs}`),
+    languageOptions: { globals: globals.browser },
+  },
   { files: ["web/*.mjs", "tests/**/*.mjs"], languageOptions: { globals: globals.node } },
 ];

@@ -46,9 +46,11 @@ def test_follow_takes_no_turn_and_keeps_the_moves_after_a_correction(visit):
     expect(user.button("Play on from here")).to_be_visible()
     user.click("Follow")
     user.shows("FeDbA")
-    for pit, moves in [("5", "FeDbA"), ("4", "FdDbA"), ("2", "FbD")]:
+    for pit, moves in [("5", "FeDbA"), ("4", "FdDbA")]:
         user.press("Home", "ArrowRight", pit)
         user.shows(moves)
+    user.press("Home", "4")
+    user.shows("Dd")
     expect(user.page.locator("#lines li")).to_have_count(3)
 
 

@@ -131,7 +131,9 @@ export async function enter(session, mode, keepsLine = false) {
     if (mode === "review" && session.state.line > 0 && !keepsLine) return backOnMain(session, { mode, draft: null });
     if (mode === "setup") return { state: { mode, resume: session.state.mode, draft: draftOf(session) } };
     // A turn that belongs to someone elsewhere is not the engine's to take.
-    return { state: { mode, resume: null, draft: null, waits: session.state.waits || session.state.mode === "follow" } };
+    return {
+      state: { mode, resume: null, draft: null, waits: session.state.waits || session.state.mode === "follow" },
+    };
   });
 }
 
@@ -173,7 +175,8 @@ export async function start(session, request, settings) {
 function begin(session, game, settings) {
   const { rules, from, moves, notices } = game;
   const state = { ...blankGame(session.state), rules, from, lines: [moves], at: moves.length, ...settings };
-  if (!settings.tags && (state.mode === "play" || state.mode === "follow")) state.tags = signedTags(state, session.info);
+  if (!settings.tags && (state.mode === "play" || state.mode === "follow"))
+    state.tags = signedTags(state, session.info);
   state.waits ||= state.mode !== "play";
   const after = () => notices.length > 0 && showNotice(`Note: ${notices.join("; ")}.`);
   session.run(() => ({ state, game, after }));

@@ -158,6 +158,9 @@ export class Advice {
 
     const line = answer?.line ?? [];
     const moves = line.map(({ move }) => move);
-    refill(element("main-line"), listTurns(session, line, (count) => play(session, moves.slice(0, count), count < 2)));
+    refill(
+      element("main-line"),
+      listTurns(session, line, (count) => play(session, moves.slice(0, count), count < 2)),
+    );
   }
 }

@@ -36,7 +36,10 @@ export function setUpControls(session, board) {
       enable(element(id), mode !== "setup" && target(session) !== undefined);
     }
     enable(element("skip"), session.sowing !== null);
-    write(element("rules-name"), session.rules.title + (session.state.line > 0 && mode !== "setup" ? " · a variation" : ""));
+    write(
+      element("rules-name"),
+      session.rules.title + (session.state.line > 0 && mode !== "setup" ? " · a variation" : ""),
+    );
     element("flip").setAttribute("aria-pressed", String(session.state.flipped));
     element("turn").setAttribute("aria-pressed", String(board.upright));
   });

@@ -11,6 +11,7 @@ import { counted } from "./words.js";
 
 /** A start with the same number of seeds in every pit. */
 const USUAL_START = /^((\d),(\2,){4}\2)\/0\/\1\/0 s$/;
+const DAY = 24 * 60 * 60 * 1000;
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {Session} session */
@@ -30,12 +31,21 @@ export function setUpGames(session) {
     };
     const cross = button("quiet", remove, "×");
     cross.setAttribute("aria-label", `Delete ${what}`);
-    return make("li", "", button("", () => reopen(session, findGame(id) ?? game), make("b", "", what), details), cross);
+    return make(
+      "li",
+      "",
+      button("", () => reopen(session, findGame(id) ?? game), make("b", "", what), details),
+      cross,
+    );
   }
 
   function draw() {
     const others = allGames().filter(({ id }) => id !== session.state.id);
-    const games = others.filter(({ lines, from, draft }) => lines.flat().length > 0 || draft || !USUAL_START.test(from ?? ""));
+    const games = others.filter(
+      ({ lines, from, draft }) => lines.flat().length > 0 || draft || !USUAL_START.test(from ?? ""),
+    );
+    // One that was never begun may still be open in another tab.
+    for (const game of others) if (!games.includes(game) && Date.now() - game.changed > DAY) discard(game.id);
     refill(element("games"), games.map(describe));
     element("library").hidden = games.length === 0;
   }

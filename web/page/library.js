@@ -16,7 +16,14 @@ const unstored = new Map();
  * @param {Partial<State>} [earlier]
  * @returns {State}
  */
-export function blankGame({ side = "south", twoPeople = false, level = 2, seeds = 4, beat = 240, upright = null } = {}) {
+export function blankGame({
+  side = "south",
+  twoPeople = false,
+  level = 2,
+  seeds = 4,
+  beat = 240,
+  upright = null,
+} = {}) {
   return {
     id: Math.random().toString(36).slice(2),
     changed: 0,

@@ -41,8 +41,13 @@ function describeLine(session, place) {
   const pits = own.map((move, index) => session.pit(move, (fork + index) % 2 ? opposite(opener) : opener));
   const glimpse = pits.slice(0, GLIMPSE).join(" ") + (pits.length > GLIMPSE ? " …" : "");
   const start = fork > 0 ? `After ${counted(fork, "move")}` : "From the start";
-  const [text, at] = place > 0 ? [`${start}: ${glimpse}`, fork + 1] : [`Main line, ${counted(own.length, "move")}`, own.length];
-  return make("li", "", button("", () => showLine(session, place, at), text));
+  const [text, at] =
+    place > 0 ? [`${start}: ${glimpse}`, fork + 1] : [`Main line, ${counted(own.length, "move")}`, own.length];
+  return make(
+    "li",
+    "",
+    button("", () => showLine(session, place, at), text),
+  );
 }
 
 /** @param {Session} session */
@@ -57,8 +62,14 @@ export function setUpMoves(session) {
     const { lines, line, at } = state;
     const wanted = [game, lines, rules];
     if (wanted.some((part, index) => part !== listed[index])) {
-      refill(moves, listTurns(session, game.steps, (count) => goTo(session, () => count)));
-      refill(lineList, lines.map((_, place) => describeLine(session, place)));
+      refill(
+        moves,
+        listTurns(session, game.steps, (count) => goTo(session, () => count)),
+      );
+      refill(
+        lineList,
+        lines.map((_, place) => describeLine(session, place)),
+      );
     }
     listed = wanted;
     write(element("moves-title"), line > 0 ? "Variation" : "Moves");

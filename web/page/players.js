@@ -56,7 +56,8 @@ export function seatIn(tags, { levels }) {
 export function playerOf({ state, game, info }, side) {
   const { mode, line, twoPeople, level } = state;
   if (mode === "analyse" || mode === "setup") return null;
-  if (mode === "review" || (line === 0 && game.positions[game.moves.length].final_score)) return signatureOf(state, side);
+  if (mode === "review" || (line === 0 && game.positions[game.moves.length].final_score))
+    return signatureOf(state, side);
   if (mode === "follow") return side === state.side ? USER : OPPONENT;
   if (twoPeople) return null;
   return side === state.side ? USER : info.levels[level - 1].name;

@@ -93,7 +93,10 @@ export class Reviewer {
     if (review !== this.#drawn?.review || side !== this.#drawn.side || shown.length !== this.#drawn.shown.length) {
       this.#drawn = { review, side, shown };
       this.#graph.draw(review, side, mistakes.slice(0, WORST));
-      refill(element("mistakes"), shown.map((verdict) => this.#describe(verdict)));
+      refill(
+        element("mistakes"),
+        shown.map((verdict) => this.#describe(verdict)),
+      );
       announce(this.#summarise());
       find("graph", SVGSVGElement).scrollIntoView({ block: "nearest" });
     }

@@ -1,7 +1,7 @@
 // A question to the engine that lasts only while a view still wants its answer.
 
 /** @import { Session } from "./session.js" */
-import { showError } from "./notice.js";
+import { hideNotice, showError } from "./notice.js";
 
 /** @template T */
 export class Search {
@@ -52,6 +52,7 @@ export class Search {
 
   /** Has its view ask again. */
   retry() {
+    if (this.failed) hideNotice();
     this.#question = "";
     this.#session.redraw();
   }

@@ -17,7 +17,8 @@ export function setUpSettings(session) {
   const [rules, side, level, beat] = ["own-rules", "side", "level", "beat"].map(select);
   const { info } = session;
   for (const menu of [rules, select("new-rules")]) fill(menu, info.rules, ({ name, title }) => [name, title]);
-  for (const menu of [level, select("new-level")]) fill(menu, info.levels, (each) => [each.level, `${each.level} · ${each.name}`]);
+  for (const menu of [level, select("new-level")])
+    fill(menu, info.levels, (each) => [each.level, `${each.level} · ${each.name}`]);
   fill(select("new-seeds"), info.seeds_per_pit, (count) => [count, String(count)]);
 
   /** @type {(request: GameRequest, settings: Partial<State>) => unknown} */

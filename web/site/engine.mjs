@@ -12,11 +12,11 @@ const SIZES = new URLSearchParams("@SIZES@");
 
 /** @type {Map<string, Promise<unknown>>} */
 const begun = new Map();
-/** @type {Map<string, Uint8Array<ArrayBuffer>>} Tables that are built, until the searching thread takes them. */
+/** @type {Map<string, Uint8Array<ArrayBuffer>>} The endgame tables that are built. */
 const tables = new Map();
 /** @type {Set<(rules: string, share: number) => void>} */
 const watchers = new Set();
-/** @type {Thread | undefined} */
+/** @type {{thread: Thread, rules?: string, hasTable: boolean} | undefined} */
 let searcher;
 /** @type {Record<"searches" | "builds", Promise<unknown>>} Each runs one at a time. */
 const queues = { searches: Promise.resolve(), builds: Promise.resolve() };
@@ -77,7 +77,9 @@ async function fetchNetwork(rules, onProgress) {
   const tell = (/** @type {number} */ share) => watchers.forEach((each) => each(rules, share));
   watchers.add(watcher);
   try {
-    return await once(`network ${rules}`, () => download(`networks/${rules}.safetensors`, Number(SIZES.get(rules)), tell));
+    return await once(`network ${rules}`, () =>
+      download(`networks/${rules}.safetensors`, Number(SIZES.get(rules)), tell),
+    );
   } catch (cause) {
     throw new Error("The network for these rules could not be fetched. Levels 1 to 4 play without it.", { cause });
   } finally {
@@ -107,27 +109,26 @@ async function build(module, { rules, table, waits }) {
 }
 
 /**
- * The searching thread, with what there is for these rules.
+ * The searching thread, with what there is for these rules. WebAssembly never gives memory back, so other rules
+ * get a new thread.
  * @param {WebAssembly.Module} module
  * @param {string} rules
  * @param {Uint8Array<ArrayBuffer>} [network]
  */
 async function equip(module, rules, network) {
-  if (!searcher || searcher.hasEnded) {
-    for (const lost of searcher?.tables ?? []) begun.delete(`table ${lost}`);
-    searcher = new Thread(module, false);
-  }
-  if (network && !searcher.networks.has(rules)) {
-    checked(await searcher.ask({ do: "use_network" }, network.slice()));
-    searcher.networks.add(rules);
+  if (!searcher || searcher.thread.hasEnded || (network && searcher.rules !== rules)) {
+    searcher?.thread.end();
+    const thread = new Thread(module, false);
+    searcher = { thread, hasTable: false };
+    if (network) checked(await thread.ask({ do: "use_network" }, network));
+    searcher.rules = network && rules;
   }
   const table = tables.get(rules);
-  if (table && network) {
-    tables.delete(rules);
-    searcher.tables.add(rules);
-    checked(await searcher.ask({ do: "use_table", rules }, table));
+  if (table && network && !searcher.hasTable) {
+    checked(await searcher.thread.ask({ do: "use_table", rules }, table));
+    searcher.hasTable = true;
   }
-  return searcher;
+  return searcher.thread;
 }
 
 /**
@@ -137,7 +138,11 @@ async function equip(module, rules, network) {
  * @param {() => Promise<T>} work
  */
 function once(key, work) {
-  if (!begun.has(key)) begun.set(key, work()).get(key)?.catch(() => begun.delete(key));
+  if (!begun.has(key))
+    begun
+      .set(key, work())
+      .get(key)
+      ?.catch(() => begun.delete(key));
   return /** @type {Promise<T>} */ (begun.get(key));
 }
 

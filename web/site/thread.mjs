@@ -6,7 +6,7 @@ const SCRIPT = new URL("worker.mjs", import.meta.url);
 
 /**
  * @typedef {object} Port
- * @property {(message: object, transfer: ArrayBuffer[]) => void} postMessage
+ * @property {(message: object) => void} postMessage
  * @property {() => unknown} terminate
  * @property {() => void} [ref] In Node, keeps the process alive.
  * @property {() => void} [unref]
@@ -31,10 +31,6 @@ async function spawn(hear) {
 }
 
 export class Thread {
-  /** The rule sets whose network it has been given. */
-  networks = new Set();
-  /** And those whose table it has. */
-  tables = new Set();
   hasEnded = false;
   /** @type {{resolve: (reply: Reply) => void, reject: (error: Error) => void}[]} */
   #waiting = [];
@@ -52,14 +48,14 @@ export class Thread {
 
   /**
    * @param {Command} command
-   * @param {Uint8Array<ArrayBuffer>} [bytes] They are handed over, not copied.
+   * @param {Uint8Array<ArrayBuffer>} [bytes]
    * @returns {Promise<Reply>}
    */
   async ask(command, bytes) {
     const port = await this.#port;
     if (this.hasEnded) throw new Error("The engine has stopped.");
     const reply = new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
-    port.postMessage({ module: this.#module, command, bytes }, bytes ? [bytes.buffer] : []);
+    port.postMessage({ module: this.#module, command, bytes });
     if (this.isBackground) port.unref?.();
     else port.ref?.();
     return reply.finally(() => this.#waiting.length === 0 && port.unref?.());

@@ -22,5 +22,7 @@ if (import.meta.url.startsWith("file:")) {
   const { parentPort } = await import("node:worker_threads");
   parentPort?.on("message", (message) => obey(message, parentPort));
 } else {
-  addEventListener("message", ({ data }) => obey(data, { postMessage: (reply, transfer) => postMessage(reply, { transfer }) }));
+  addEventListener("message", ({ data }) =>
+    obey(data, { postMessage: (reply, transfer) => postMessage(reply, { transfer }) }),
+  );
 }

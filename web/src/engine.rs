@@ -1,6 +1,6 @@
 //! The commands that engine.mjs makes the API's calls out of.
 
-use std::{collections::HashMap, fmt::Display, sync::Arc, time::Duration};
+use std::{fmt::Display, sync::Arc, time::Duration};
 
 use mancala_engine::Rules;
 use mancala_models::{NativePass, Network, OrderingNetwork};
@@ -50,8 +50,9 @@ enum Command {
 
 #[derive(Default)]
 pub struct Engine {
-    /// For the rules whose network has come. Those that are true have their table too.
-    analysts: HashMap<Rules, (Analyst, bool)>,
+    /// Of the last network that came, which is for these rules.
+    analyst: Option<(Rules, Analyst)>,
+    has_table: bool,
     advice: Advice,
     call: Option<(Task, SmallRng)>,
 }
@@ -74,7 +75,7 @@ impl Engine {
             Command::UseNetwork => {
                 let network = Network::from_bytes(bytes).map_err(failed)?;
                 let pass = NativePass::new(&network).ok_or_else(|| failed("the network is not dense"))?;
-                self.analysts.insert(network.rules(), (analyst(pass), false));
+                (self.analyst, self.has_table) = (Some((network.rules(), analyst(pass))), false);
                 reply(&())
             }
             Command::BuildTable { rules } => Ok(Table::build(rules, table_seeds(rules)).margins().to_vec()),
@@ -84,26 +85,29 @@ impl Engine {
 
     fn advance(&mut self) -> Result<Vec<u8>, Refusal> {
         let (task, rng) = self.call.as_mut().ok_or_else(|| failed("no call is under way"))?;
-        let (analyst, has_table) = match self.analysts.get_mut(&task.rules()) {
-            Some(ready) => ready,
-            None if task.needs_network() => return Err(failed("the network has not come")),
-            None => &mut (analyst(RowCount), false),
+        let analyst = match &mut self.analyst {
+            Some((rules, analyst)) if *rules == task.rules() => analyst,
+            _ if task.needs_network() => return Err(failed("the network has not come")),
+            _ => &mut analyst(RowCount),
         };
         let mut answer = task.advance(analyst, &self.advice, rng, SLICE).map_err(failed)?;
         if let Some(answer) = &mut answer {
-            answer.building_table = task.uses_table() && !*has_table;
+            answer.building_table = task.uses_table() && !self.has_table;
         }
         reply(&answer)
     }
 
     fn use_table(&mut self, rules: Rules, margins: &[u8]) -> Result<(), Refusal> {
-        let (analyst, has_table) =
-            self.analysts.get_mut(&rules).ok_or_else(|| failed("the network has not come"))?;
+        let (_, analyst) = self
+            .analyst
+            .as_mut()
+            .filter(|held| held.0 == rules)
+            .ok_or_else(|| failed("the network has not come"))?;
         let table = Arc::new(Table::from_margins(rules, table_seeds(rules), margins).map_err(failed)?);
         let order = OrderingNetwork::shipped_for(rules).map(|order| Arc::new(order) as Arc<dyn MoveOrder>);
         let solver = Solver::new(Some(table.clone()), order, SOLVER_BYTES, 1).map_err(failed)?;
         analyst.use_exact_values(table, Some(solver));
-        *has_table = true;
+        self.has_table = true;
         Ok(())
     }
 }
