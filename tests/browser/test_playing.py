@@ -147,12 +147,12 @@ def test_oware_says_why_a_pit_is_barred_and_why_a_grand_slam_takes_nothing(visit
 
 
 def test_a_double_click_is_one_move_and_menus_leave_the_keys_alone(visit):
-    user = visit("#rules=avalanche&moves=&side=both&mode=play")
-    user.sow("South", 3)
-    pit = user.page.locator(".playable .hollow").first
-    pit.dblclick(delay=150)
+    # Pit 1 is filled again by its own move, and earns another.
+    user = visit("#rules=avalanche&moves=6325&side=both&mode=play")
+    user.pit("South", 1).dblclick(delay=150)
     user.settle()
-    assert user.moves.count() == 2
+    user.shows("63251")
+    expect(user.pit("South", 1)).to_be_enabled()
 
     user = visit("#moves=3&mode=analyse")
     line = user.page.locator("#main-line button").first

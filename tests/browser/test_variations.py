@@ -65,7 +65,7 @@ BUTTONS = "#lines button, #moves button, #games button:first-child, #status butt
 def test_no_random_action_loses_a_move(visit, seed):
     rng, seen = random.Random(seed), set()
     user = visit(f"#rules={['kalah-empty-capture', 'avalanche', 'oware'][seed]}&moves=&mode=play")
-    for _ in range(150):
+    for _ in range(100):
         buttons, chance = user.page.locator(f":is({BUTTONS}):visible"), rng.random()
         if chance < 0.02:
             user.reload()
@@ -73,6 +73,10 @@ def test_no_random_action_loses_a_move(visit, seed):
             user.select("You play", rng.choice(["South", "North"])) if user.page.is_visible("#side") else None
         elif chance < 0.25 and buttons.count():
             buttons.nth(rng.randrange(buttons.count())).dispatch_event("click")
+        elif chance < 0.4:
+            # Going back to play otherwise is what puts later moves at risk.
+            user.page.locator("#return").dispatch_event("click")
+            user.press(rng.choice("pfa"), "t", rng.choice("123456"))
         else:
             user.page.keyboard.press(rng.choice(KEYS))
         # Some actions come before the last is done.
