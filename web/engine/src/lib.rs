@@ -1,4 +1,4 @@
-//! The engine as WebAssembly. site/instance.mjs is the other side of these functions.
+//! The engine as WebAssembly. web/site/instance.mjs is the other side of these functions.
 //!
 //! A command is JSON followed by any bytes that go with it, and its reply is a status as in HTTP and some bytes.
 
