@@ -131,7 +131,7 @@ def test_follow_changes_its_rules_and_a_proven_draw_is_called_one(visit):
 
 
 def test_a_long_review_shows_its_worst_mistakes_first(visit):
-    user = visit("#rules=oware&moves=1122334455661122&mode=review")
+    user = visit("#rules=oware&moves=55144532446115255352342343&mode=review")
     mistakes = user.page.locator("#mistakes small")
     expect(mistakes).to_have_count(6)
     expect(user.page.locator("#graph circle")).to_have_count(6)

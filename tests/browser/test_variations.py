@@ -66,13 +66,14 @@ def test_no_random_action_loses_a_move(visit, seed):
     rng, seen = random.Random(seed), set()
     user = visit(f"#rules={['kalah-empty-capture', 'avalanche', 'oware'][seed]}&moves=&mode=play")
     for _ in range(100):
-        buttons, chance = user.page.locator(f":is({BUTTONS}):visible"), rng.random()
+        chance = rng.random()
         if chance < 0.02:
             user.reload()
-        elif chance < 0.04:
-            user.select("You play", rng.choice(["South", "North"])) if user.page.is_visible("#side") else None
-        elif chance < 0.25 and buttons.count():
-            buttons.nth(rng.randrange(buttons.count())).dispatch_event("click")
+        elif chance < 0.04 and user.page.is_visible("#side"):
+            user.select("You play", rng.choice(["South", "North"]))
+        elif chance < 0.25:
+            buttons = user.page.locator(f":is({BUTTONS}):visible")
+            buttons.evaluate_all("(all, share) => all[Math.floor(share * all.length)]?.click()", rng.random())
         elif chance < 0.4:
             # Going back to play otherwise is what puts later moves at risk.
             user.page.locator("#return").dispatch_event("click")
