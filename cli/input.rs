@@ -7,13 +7,13 @@ use std::{
 };
 
 use anyhow::Result;
-use mancala_engine::{Game, Position, Reading, is_comment};
+use mancala_engine::{Game, Position, is_comment};
 
 use crate::{
     board,
     error::{Reported, bad},
     note,
-    options::{Common, noted},
+    options::{Common, note_all},
 };
 
 const MAX_LINE_BYTES: usize = 4096;
@@ -135,10 +135,8 @@ impl Positions {
     fn after(&self, start: Position) -> Result<Game> {
         let mut game = Game::new(start);
         let notices = game.read_moves(self.moves.as_deref().unwrap_or_default());
-        Ok(noted(Reading {
-            notices: notices.map_err(|error| bad(format!("bad --moves: {error}")))?,
-            value: game,
-        }))
+        note_all(&notices.map_err(|error| bad(format!("bad --moves: {error}")))?);
+        Ok(game)
     }
 
     /// Answers the given game, or else each line of standard input. A bad line does not stop the others.

@@ -107,10 +107,14 @@ impl Common {
 
 /// Tells the user how it was read.
 pub fn noted<T>(Reading { value, notices }: Reading<T>) -> T {
+    note_all(&notices);
+    value
+}
+
+pub fn note_all(notices: &[String]) {
     for notice in notices {
         note(&format!("note: {notice}"));
     }
-    value
 }
 
 pub fn network(name: &Path, rules: Option<Rules>) -> Result<Network> {

@@ -1,14 +1,14 @@
 //! `mancala replay` and `mancala perft`, which need only the rules.
 
 use anyhow::Result;
-use mancala_engine::{Move, Reading};
+use mancala_engine::Move;
 use serde_json::json;
 
 use crate::{
     board,
     error::bad,
     input::Start,
-    options::{Common, noted},
+    options::{Common, note_all},
     show,
 };
 
@@ -44,7 +44,7 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         });
         show(if common.json { object.to_string() } else { format!("{position:<40} {event}") })?;
     }
-    let game = noted(Reading { value: game, notices: notices.map_err(|error| bad(error.to_string()))? });
+    note_all(&notices.map_err(|error| bad(error.to_string()))?);
     if !common.json {
         show(format_args!("\n{}", board::draw(game.position())))?;
     }

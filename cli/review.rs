@@ -41,7 +41,9 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         note(&format!("reviewing {} moves", game.moves().len()));
         let review = Review::new(analyst, game, None)?;
         show(if common.json { serde_json::to_string(&review)? } else { describe(game, &review) })?;
-        review.annotate(game);
+        if args.save.is_some() {
+            review.annotate(game);
+        }
     }
     args.save.as_deref().map_or(Ok(()), |path| games::write(path, &games))
 }

@@ -147,7 +147,7 @@ pub(crate) fn numbers(part: &str) -> Result<Vec<u8>, Fault> {
         }
         // A dash separates only when it stands alone or between digits, so `-4` is never read as 4.
         for word in field.split_whitespace().filter(|word| !["-", "–"].contains(word)) {
-            for digits in word.split(['-', '–']) {
+            for digits in word.split(fen::DASHES) {
                 numbers.push(digits.parse().map_err(|_| Fault::Number(word.to_owned()))?);
             }
         }

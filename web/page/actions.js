@@ -8,7 +8,7 @@ import { draftOf, isTouched, textOf } from "./draft.js";
 import { blankGame } from "./library.js";
 import { withReplay } from "./memory.js";
 import { showNotice } from "./notice.js";
-import { signedTags } from "./players.js";
+import { isLive, signedTags } from "./players.js";
 import { readRecord } from "./record.js";
 import { promoted, shared, without } from "./tree.js";
 
@@ -149,8 +149,11 @@ export function configure(session, settings) {
   const changes = (more) => {
     const { state, game, info } = session;
     const isOpen = state.line === 0 && !game.positions[game.moves.length].final_score;
-    const isLive = mode === "play" || mode === "follow";
-    return { ...settings, ...more, ...(isOpen && isLive && { tags: signedTags({ ...state, ...settings }, info) }) };
+    return {
+      ...settings,
+      ...more,
+      ...(isOpen && isLive(mode) && { tags: signedTags({ ...state, ...settings }, info) }),
+    };
   };
   if (settings.level) session.set(changes({}));
   else session.run(() => ({ state: changes({ waits: true }) }));
@@ -175,8 +178,7 @@ export async function start(session, request, settings) {
 function begin(session, game, settings) {
   const { rules, from, moves, notices } = game;
   const state = { ...blankGame(session.state), rules, from, lines: [moves], at: moves.length, ...settings };
-  if (!settings.tags && (state.mode === "play" || state.mode === "follow"))
-    state.tags = signedTags(state, session.info);
+  if (!settings.tags && isLive(state.mode)) state.tags = signedTags(state, session.info);
   state.waits ||= state.mode !== "play";
   const after = () => notices.length > 0 && showNotice(`Note: ${notices.join("; ")}.`);
   session.run(() => ({ state, game, after }));

@@ -2,6 +2,7 @@
 
 /** @import { Info, Mode, State } from "./types.js" */
 import { Refusal } from "./api.js";
+import { isLive } from "./players.js";
 import { treeOf } from "./tree.js";
 
 /** @type {Mode[]} */
@@ -51,7 +52,7 @@ export function readLink(hash, blank, info) {
     side: side === "north" ? "north" : "south",
     twoPeople: side === "both",
     level: choice("level", levels, blank.level),
-    isPlayed: shown.length > 0 && (mode === "play" || mode === "follow"),
+    isPlayed: shown.length > 0 && isLive(mode),
     waits: at < shown.length || mode !== "play",
   };
 }

@@ -1,12 +1,18 @@
 // Who plays each side. A game's tags South and North keep that, so that later settings rename nobody.
 
 /** @import { Session } from "./session.js" */
-/** @import { Info, Settings, Side, State } from "./types.js" */
+/** @import { Info, Mode, Settings, Side, State } from "./types.js" */
 import { SIDE_NAMES, opposite } from "./words.js";
 
 /** As `mancala play` names its engine. */
 const ENGINE = /^mancala, level (\d) \((.*)\)$/;
 const [USER, OPPONENT] = ["You", "Opponent"];
+
+/** @type {(mode: Mode) => boolean} Whether its moves are a game between two players, and not study. */
+export const isLive = (mode) => mode === "play" || mode === "follow";
+
+/** @type {(tags: State["tags"], side: Side) => string[]} A side's name, and its opponent's. */
+const namesIn = (tags, side) => [side, opposite(side)].map((each) => tags[SIDE_NAMES[each]] ?? "");
 
 /**
  * Who played a side, if the game was played or followed here or in the terminal.
@@ -14,7 +20,7 @@ const [USER, OPPONENT] = ["You", "Opponent"];
  * @param {Side} side
  */
 export function signatureOf({ tags }, side) {
-  const [own, other] = [side, opposite(side)].map((each) => tags[SIDE_NAMES[each]] ?? "");
+  const [own, other] = namesIn(tags, side);
   if (ENGINE.test(own) || own === OPPONENT) return own.match(ENGINE)?.[2] ?? own;
   return ENGINE.test(other) || other === OPPONENT ? USER : null;
 }
@@ -40,7 +46,7 @@ export function signedTags(state, { levels }) {
  */
 export function seatIn(tags, { levels }) {
   for (const side of /** @type {Side[]} */ (["south", "north"])) {
-    const [own, other] = [side, opposite(side)].map((each) => tags[SIDE_NAMES[each]] ?? "");
+    const [own, other] = namesIn(tags, side);
     const level = levels[Number(other.match(ENGINE)?.[1]) - 1]?.level;
     if (other === OPPONENT) return { side, twoPeople: false, mode: "follow" };
     if (level && !ENGINE.test(own)) return { side, twoPeople: false, mode: "play", level };
@@ -62,3 +68,6 @@ export function playerOf({ state, game, info }, side) {
   if (twoPeople) return null;
   return side === state.side ? USER : info.levels[level - 1].name;
 }
+
+/** @type {(session: Session, side: Side) => string} */
+export const nameOf = (session, side) => playerOf(session, side) ?? SIDE_NAMES[side];

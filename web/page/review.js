@@ -6,10 +6,10 @@ import { goTo } from "./actions.js";
 import * as api from "./api.js";
 import { button, element, find, make, markCurrent, onClick, refill, write } from "./dom.js";
 import { Graph } from "./graph.js";
-import { playerOf } from "./players.js";
+import { nameOf } from "./players.js";
 import { Search } from "./search.js";
 import { announce } from "./status.js";
-import { SIDE_NAMES, counted, opposite, signed } from "./words.js";
+import { counted, opposite, signed } from "./words.js";
 
 const SECONDS_A_MOVE = 0.15;
 /** The mistakes that are shown until all are asked for. */
@@ -111,14 +111,9 @@ export class Reviewer {
     const { side } = this.#session.state;
     const tallies = [side, opposite(side)].map((player) => {
       const count = review.moves.filter(({ mistake, mover }) => mistake && mover === player).length;
-      return `${this.#nameOf(player)} made ${count ? counted(count, "mistake") : "no mistakes"}.`;
+      return `${nameOf(this.#session, player)} made ${count ? counted(count, "mistake") : "no mistakes"}.`;
     });
     return tallies.join(" ");
-  }
-
-  /** @param {Side} side */
-  #nameOf(side) {
-    return playerOf(this.#session, side) ?? SIDE_NAMES[side];
   }
 
   /** @param {Verdict} verdict */
@@ -130,7 +125,7 @@ export class Reviewer {
       goTo(this.#session, () => number - 1);
       element("board").scrollIntoView({ block: "nearest" });
     };
-    const title = make("b", "", `Move ${round}: ${this.#nameOf(mover)} played ${move}; ${best} was better`);
+    const title = make("b", "", `Move ${round}: ${nameOf(this.#session, mover)} played ${move}; ${best} was better`);
     return make("li", "", button(mover, show, title, make("small", "", `It cost ${costOf(verdict)}${turned}.`)));
   }
 }

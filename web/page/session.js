@@ -5,7 +5,7 @@
 import * as api from "./api.js";
 import { remember } from "./memory.js";
 import { hideNotice, showError } from "./notice.js";
-import { signedTags } from "./players.js";
+import { isLive, signedTags } from "./players.js";
 import { startsWith, withMoves } from "./tree.js";
 
 /** @typedef {{state: Partial<State>, game?: Replay, sown?: number, after?: () => void}} Change */
@@ -158,18 +158,17 @@ export class Session {
   async extension(added) {
     const { state, game, request } = this;
     const { mode, line, at, isPlayed } = state;
-    const isLive = mode === "play" || mode === "follow";
     let moves = [...request.moves, ...added];
     const isNew = !startsWith(game.moves, moves);
     if (isNew && mode === "follow") moves = await this.#corrected(moves);
     // Study adds to the main line only where the game is being entered there.
-    const isMain = line === 0 && (isLive || (!isPlayed && at === game.moves.length));
+    const isMain = line === 0 && (isLive(mode) || (!isPlayed && at === game.moves.length));
     const tree = withMoves(state, moves, isMain);
     /** @type {Partial<State>} */
     const changes = { ...tree, at: at + added.length, waits: mode !== "play" };
     if (isNew && isMain) {
-      const tags = isLive ? signedTags(state, this.info) : state.tags;
-      Object.assign(changes, { tags: { ...tags, Termination: "" }, isPlayed: isLive });
+      const tags = isLive(mode) ? signedTags(state, this.info) : state.tags;
+      Object.assign(changes, { tags: { ...tags, Termination: "" }, isPlayed: isLive(mode) });
     }
     if (isNew && mode === "review") Object.assign(changes, { mode: "analyse", resume: mode });
     const shown = isNew ? await api.replay({ ...request, moves: tree.lines[tree.line] }) : game;

@@ -1,22 +1,16 @@
 // The lines above the board that say whose turn it is and what has just happened.
 
 /** @import { Session } from "./session.js" */
-/** @import { Side, Step } from "./types.js" */
+/** @import { Step } from "./types.js" */
 import { enter, playOn, returnToGame } from "./actions.js";
 import { element, make, onClick, write } from "./dom.js";
 import { PITS } from "./geometry.js";
-import { playerOf } from "./players.js";
+import { isLive, nameOf } from "./players.js";
 import { placeOf } from "./record.js";
 import { SIDE_NAMES } from "./words.js";
 
 /** Enough for a screen reader to get through a turn of several moves. */
 const ANNOUNCEMENTS_KEPT = 12;
-
-/**
- * @param {Session} session
- * @param {Side} side
- */
-const nameOf = (session, side) => playerOf(session, side) ?? SIDE_NAMES[side];
 
 /** @param {number[]} score */
 const highFirst = (score) => `${Math.max(...score)}–${Math.min(...score)}`;
@@ -74,8 +68,7 @@ export function setUpStatus(session) {
     write(element("headline"), headline(session));
     write(element("story"), story(session));
     element("story").classList.toggle("pressing", position.restriction !== null);
-    const isPlayed = state.mode === "play" || state.mode === "follow";
-    element("see-review").hidden = !(isPlayed && position.final_score && !sowing && state.at > 0);
+    element("see-review").hidden = !(isLive(state.mode) && position.final_score && !sowing && state.at > 0);
     write(element("see-review"), state.line > 0 ? "Review this variation" : "Review this game");
     element("play-on").hidden = busy || !session.isEnginesTurn();
     element("return").hidden = state.line === 0 || state.mode === "setup";

@@ -138,11 +138,11 @@ async function equip(module, rules, network) {
  * @param {() => Promise<T>} work
  */
 function once(key, work) {
-  if (!begun.has(key))
-    begun
-      .set(key, work())
-      .get(key)
-      ?.catch(() => begun.delete(key));
+  if (!begun.has(key)) {
+    const done = work();
+    begun.set(key, done);
+    done.catch(() => begun.delete(key));
+  }
   return /** @type {Promise<T>} */ (begun.get(key));
 }
 

@@ -14,7 +14,7 @@ use rand::{SeedableRng, rngs::SmallRng};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-/// How long a search that is no longer wanted may go on.
+/// How long an abandoned search may go on.
 const SLICE: Duration = Duration::from_millis(120);
 const SEARCH_BYTES: usize = 32 << 20;
 const SOLVER_BYTES: usize = 16 << 20;
