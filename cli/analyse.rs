@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anyhow::Result;
 use mancala_player::{Analysis, MoveAnalysis};
 
-use crate::{board, input::Positions, note, options::Common, show, thinking::Thinking};
+use crate::{board, input::Positions, note, options::Common, show_styled, thinking::Thinking};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,7 +24,7 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         if analysis.out_of_memory {
             note("the search stopped at its memory limit; --memory raises it");
         }
-        Ok(show(if common.json { serde_json::to_string(&analysis)? } else { describe(&analysis) })?)
+        Ok(show_styled(if common.json { serde_json::to_string(&analysis)? } else { describe(&analysis) })?)
     })
 }
 
@@ -54,8 +54,13 @@ fn describe(analysis: &Analysis) -> String {
         if extra.is_empty() { String::new() } else { format!(", then {} in the same turn", extra.join(" ")) };
     let proof = if analysis.best_proven { " (proven)" } else { "" };
     let Analysis { simulations, nodes, .. } = analysis;
+    let own = if analysis.moves.iter().all(|judged| judged.visits == 0) {
+        format!("\nthe network's own margin: {:+.1}", analysis.margin)
+    } else {
+        String::new()
+    };
     text + &format!(
-        "\nbest move: {best}{proof}{then}\nmain line: {}\n{simulations} simulations, {nodes} nodes\n",
+        "{own}\nbest move: {best}{proof}{then}\nmain line: {}\n{simulations} simulations, {nodes} nodes\n",
         names.join(" ")
     )
 }

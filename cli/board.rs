@@ -10,6 +10,11 @@ pub fn draw(position: Position) -> String {
     draw_after(position, None)
 }
 
+/// The same, never in colour.
+pub fn plain(position: Position) -> String {
+    console::strip_ansi_codes(&draw(position)).into_owned()
+}
+
 /// On a colour terminal, the pits that the last move changed stand out.
 pub fn draw_after(position: Position, last: Option<(Position, Move)>) -> String {
     let colour = |side| if side == Side::South { Style::new().green() } else { Style::new().cyan() };

@@ -1,22 +1,28 @@
 //! `mancala learn` and `mancala selfplay`, the two halves of `train`.
 
-use std::{path::PathBuf, time::Instant};
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 use indicatif::{HumanBytes, HumanCount};
-use mancala_train::internal::{Coordinator, Store, Worked, work};
+use mancala_train::internal::{Absent, Coordinator, Store, Worked, work};
 
 use crate::{
     config::{self, ConfigArgs},
     error::bad,
     note,
-    options::Common,
+    options::{self, Common},
     show,
     train::{self, Terms, classify},
 };
 
+/// How long a worker gives a learner that was started with it to make the folder.
+const FOLDER_PATIENCE: Duration = Duration::from_secs(10);
+
 #[derive(clap::Args)]
-pub struct Place {
+struct Place {
     /// The run's store: a shared folder, or an S3 address
     #[arg(long, value_name = "URL")]
     run: String,
@@ -35,14 +41,24 @@ pub struct LearnArgs {
     terms: Terms,
 }
 
+#[derive(clap::Args)]
+pub struct SelfplayArgs {
+    #[command(flatten)]
+    place: Place,
+    /// Give up after this long with no sign of a learner [default: never, but 10 if the folder is missing]
+    #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
+    patience: Option<Duration>,
+}
+
 pub fn learn(LearnArgs { place, config, set, terms }: &LearnArgs, common: &Common) -> Result<()> {
     let (started, changes) = (Instant::now(), [set.clone(), terms.changes()].concat());
     let given = config
         .clone()
         .map(|config| ConfigArgs { config, set: Vec::new() }.read(common, &changes))
         .transpose()?;
-    let stop = train::stop_signal()?;
-    let store = Store::open(&place.run, stop.clone(), note).map_err(classify)?;
+    train::stop_on_signal(common)?;
+    let absent = if given.is_some() { Absent::Make } else { Absent::Await(Duration::ZERO) };
+    let store = Store::open(&place.run, absent, common.stop.clone(), note).map_err(classify)?;
     let own = || {
         let missing = || {
             bad(format!("{0} has no config yet; name one, as in: mancala learn quick --run {0}", place.run))
@@ -54,8 +70,8 @@ pub fn learn(LearnArgs { place, config, set, terms }: &LearnArgs, common: &Commo
     let mut run = terms.run(train::new_folder(place.run.as_ref()), &config, common)?;
     let device = mancala_train::select_device(common.device, &note)?;
     let coordinator = Coordinator::join(store, &run.folder).map_err(classify)?;
-    (run.folder, run.stop, run.coordinator) = (coordinator.folder().into(), stop, Some(coordinator.clone()));
-    let end = train::train(&config, &run, &device, started);
+    (run.folder, run.coordinator) = (coordinator.folder().into(), Some(coordinator.clone()));
+    let end = train::train(&config, &run, &device, started, &|_| {});
     // After a failure, a store that is down is not waited for.
     run.stop.fetch_or(end.is_err(), std::sync::atomic::Ordering::Relaxed);
     let left = coordinator.leave(end.as_ref().ok());
@@ -64,11 +80,17 @@ pub fn learn(LearnArgs { place, config, set, terms }: &LearnArgs, common: &Commo
     train::finish(&end, &run, config.rules(), common)
 }
 
-pub fn selfplay(place: &Place, common: &Common) -> Result<()> {
-    let store = Store::open(&place.run, train::stop_signal()?, note).map_err(classify)?;
-    let worked = work(&store, &common.device()?, common.threads()).map_err(classify)?;
+pub fn selfplay(SelfplayArgs { place, patience }: &SelfplayArgs, common: &Common) -> Result<()> {
+    train::stop_on_signal(common)?;
+    let absent = Absent::Await(patience.unwrap_or(FOLDER_PATIENCE));
+    let store = Store::open(&place.run, absent, common.stop.clone(), note).map_err(classify)?;
+    let worked = work(&store, &common.device()?, common.threads(), patience.unwrap_or(Duration::MAX))
+        .map_err(classify)?;
     if common.json {
-        return Ok(show(serde_json::to_string(&worked)?)?);
+        let mut line = serde_json::json!(worked);
+        // JavaScript rounds a number of 64 bits.
+        line["worker_id"] = format!("{:016x}", worked.worker).into();
+        return Ok(show(line)?);
     }
     let Worked { seconds, games, samples, traffic, finished, .. } = worked;
     Ok(show(format_args!(

@@ -1,18 +1,19 @@
 //! `mancala match`.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::atomic::Ordering::Relaxed};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use mancala_player::matches::{Entrant, Match, Score, openings};
-use serde_json::json;
+use mancala_player::matches::{Match, PlayError, Score};
+use serde_json::{Value, json};
 
 use crate::{
     error::bad,
-    games,
+    games::Saving,
     input::Start,
     note,
     options::{self, Common},
+    output::visible,
     players, show,
 };
 
@@ -27,7 +28,7 @@ pub struct Args {
     /// Let A move first in every game, instead of playing each opening from both sides
     #[arg(long)]
     first: bool,
-    /// Save the games to this new file
+    /// Save the games to this new file, each as it ends
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 }
@@ -53,33 +54,46 @@ impl Terms {
         if both_sides && self.games % 2 == 1 {
             return Err(bad("--games must be even, since each opening is played from both sides"));
         }
-        let openings = openings(&start, self.opening_moves, self.games / (1 + usize::from(both_sides)), seed);
-        Ok(Match { openings, both_sides, threads: common.threads(), seed })
+        let Self { games, opening_moves, .. } = *self;
+        Ok(Match { start, opening_moves, games, both_sides, threads: common.threads(), seed })
+    }
+}
+
+impl Args {
+    /// Returns A's score, and whether the games could be saved.
+    pub fn play(&self, common: &Common) -> Result<(Score, Result<()>)> {
+        let terms = self.terms.read(!self.first, common)?;
+        let mut saving = Saving::new(self.save.as_deref(), &terms.start, terms.games)?;
+        let (players, _) = players::ready(&[self.a.clone(), self.b.clone()], common)?;
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} games, {eta} left")?;
+        let bar = ProgressBar::new(terms.games as u64).with_style(style);
+        let score = terms.play([&players[0], &players[1]], &mut |game| {
+            if !game.termination.is_empty() {
+                bar.suspend(|| note(&game.termination));
+            }
+            saving.add(&game);
+            bar.inc(1);
+            if common.stop.load(Relaxed) { Err(PlayError::Failed("it was stopped".into())) } else { Ok(()) }
+        });
+        bar.finish_and_clear();
+        let score = score?;
+        score.warning().inspect(|warning| note(warning));
+        Ok((score, saving.finish()))
+    }
+
+    pub fn json(&self, score: Score) -> Value {
+        let mut line = json!(score);
+        line["players"] = json!([self.a.trim(), self.b.trim()]);
+        line
     }
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
-    let terms = args.terms.read(!args.first, common)?;
-    args.save.as_deref().map_or(Ok(()), |path| games::check_new(path, &terms.openings[0], terms.games()))?;
-    let (players, _) = players::ready(&[args.a.clone(), args.b.clone()], common)?;
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} games, {eta} left")?;
-    let bar = ProgressBar::new(terms.games() as u64).with_style(style);
-    let played = terms.play([&players[0], &players[1]], &|game| {
-        if !game.termination.is_empty() {
-            bar.suspend(|| note(&game.termination));
-        }
-        bar.inc(1);
-    });
-    bar.finish_and_clear();
-    let (games, score) = played?;
-    let saved = args.save.as_deref().map_or(Ok(()), |path| games::write(path, &games));
-    score.warning().inspect(|warning| note(warning));
-    let (a, b) = (players[0].name(), players[1].name());
+    let (score, saved) = args.play(common)?;
     if common.json {
-        let mut line = json!(score);
-        line["players"] = json!([a, b]);
-        show(line)?;
+        show(args.json(score))?;
     } else {
+        let [a, b] = [&args.a, &args.b].map(|name| visible(name.trim()));
         let Score { games, wins, draws, losses, forfeits, mean_margin, elo, elo_low, elo_high, .. } = score;
         let forfeited = if forfeits > 0 { format!(", {forfeits} forfeited") } else { String::new() };
         let margin =

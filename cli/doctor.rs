@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::{Error, Result, ensure};
 use mancala_models::{
-    Device, DeviceChoice, NetworkEvaluator, cache_folder,
+    Device, DeviceChoice, cache_folder,
     internal::{Gpu, toolkit, write_whole},
 };
 use mancala_search::{Evaluation, Evaluator};
@@ -24,7 +24,7 @@ type Finding = Result<String, String>;
 
 /// It fails only if the network cannot run as asked. A machine with no GPU is healthy.
 pub fn run(args: &Args, common: &Common) -> Result<()> {
-    let (network, start) = (common.network()?, common.start(None)?);
+    let (model, start) = (common.model()?, common.start(None)?);
     if args.install {
         toolkit::install_cuda(&note).map_err(Error::msg)?;
     }
@@ -66,15 +66,11 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         .or_else(|cause| if common.device == DeviceChoice::Cuda { Err(cause) } else { Ok(Device::native()) });
     let evaluation = device.and_then(|device| {
         let mut answer = [Evaluation::default()];
-        let mut evaluator =
-            NetworkEvaluator::new(&network, &device, 1, 1).map_err(|error| error.to_string())?;
+        let mut evaluator = model.evaluator(&device, 1, 1).map_err(|error| error.to_string())?;
         evaluator.evaluate(&[start.board()], &mut answer).map_err(|error| error.to_string())?;
         let way = if device.is_native() { "the native forward pass".into() } else { device.to_string() };
-        let text = format!(
-            "the {} network on {way} gives the start a margin of {:+.1}",
-            network.architecture(),
-            answer[0].margin
-        );
+        let text =
+            format!("the {model} network on {way} gives the start a margin of {:+.1}", answer[0].margin);
         if answer[0].margin.is_finite() { Ok(text) } else { Err(text) }
     });
     report("evaluation", &evaluation)?;

@@ -10,8 +10,12 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use mancala_models::{OrderingNetwork, cache_folder};
 use mancala_solver::{MoveOrder, Solver, SolverError, Table, TableError, TableEvent};
+use parking_lot::Mutex;
 
 use crate::{error::bad, note, options::Common};
+
+/// Opening a table reads all of it, so a process does that once for each.
+static OPEN: Mutex<Vec<Arc<Table>>> = Mutex::new(Vec::new());
 
 #[derive(Clone, clap::Args)]
 pub struct TableArgs {
@@ -33,6 +37,10 @@ impl TableArgs {
         let (folder, bar) = (cache_folder(), OnceLock::new());
         let (rules, seeds) =
             (common.rules(), self.table_seeds.unwrap_or(Table::default_seeds(common.rules())));
+        if let Some(table) = OPEN.lock().iter().find(|table| (table.rules(), table.seeds()) == (rules, seeds))
+        {
+            return Ok(Some(table.clone()));
+        }
         let table = Table::open(&folder, rules, seeds, common.threads(), &|event| {
             if shows_progress || !matches!(event, TableEvent::Building { .. }) {
                 event.message(seeds, &folder).inspect(|message| note(message));
@@ -44,7 +52,7 @@ impl TableArgs {
         });
         bar.get().inspect(|bar| bar.finish_and_clear());
         match table {
-            Ok(table) => Ok(Some(Arc::new(table))),
+            Ok(table) => Ok(Some(OPEN.lock().push_mut(Arc::new(table)).clone())),
             Err(error @ TableError::System(_)) => Err(error.into()),
             Err(error) => Err(bad(error.to_string())),
         }

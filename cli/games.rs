@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Read},
+    io::{self, Read, Write},
     path::Path,
 };
 
@@ -67,7 +67,46 @@ pub fn check_new(path: &Path, like: &Game, games: usize) -> Result<()> {
     }
 }
 
-pub fn write(path: &Path, games: &[Game]) -> Result<()> {
-    let text = games.iter().map(|game| text(path, game)).collect::<Result<Vec<_>>>()?.join("\n");
-    write_whole(path, text.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+pub fn write(path: &Path, game: &Game) -> Result<()> {
+    write_whole(path, text(path, game)?.as_bytes())
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// A new file, if one was asked for, that gets each game as it ends. So a stop loses none of them.
+pub struct Saving<'a> {
+    path: Option<&'a Path>,
+    /// Made for the first game, and with the length of those that are whole.
+    file: Option<(File, u64)>,
+    result: Result<()>,
+}
+
+impl<'a> Saving<'a> {
+    /// Checks as [`check_new`] does.
+    pub fn new(path: Option<&'a Path>, like: &Game, games: usize) -> Result<Self> {
+        path.map_or(Ok(()), |path| check_new(path, like, games))?;
+        Ok(Self { path, file: None, result: Ok(()) })
+    }
+
+    /// A failure waits for [`Saving::finish`], so that it does not cost the command's other results.
+    pub fn add(&mut self, game: &Game) {
+        if let Some(path) = self.path.filter(|_| self.result.is_ok()) {
+            self.result = self.append(path, game).with_context(|| format!("cannot write {}", path.display()));
+        }
+    }
+
+    fn append(&mut self, path: &Path, game: &Game) -> Result<()> {
+        let (file, length) = match &mut self.file {
+            Some(open) => open,
+            none => none.insert((File::create_new(path)?, 0)),
+        };
+        let text = format!("{}{}", if *length == 0 { "" } else { "\n" }, text(path, game)?);
+        file.write_all(text.as_bytes()).inspect_err(|_| drop(file.set_len(*length)))?;
+        *length += text.len() as u64;
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.result?;
+        Ok(self.file.map_or(Ok(()), |(file, _)| file.sync_all())?)
+    }
 }

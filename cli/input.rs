@@ -110,7 +110,7 @@ impl Start {
 fn seen(rows: &str, draws: bool) -> Result<Position> {
     let position = Position::from_rows(rows).map_err(|error| bad(format!("bad --board: {error}")))?;
     if draws {
-        note(&board::draw(position));
+        note(&board::plain(position));
     }
     Ok(position)
 }

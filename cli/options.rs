@@ -2,16 +2,21 @@
 
 use std::{
     path::{Path, PathBuf},
+    sync::{Arc, atomic::AtomicBool},
     time::Duration,
 };
 
 use anyhow::Result;
 use mancala_engine::{Game, Position, Reading, Rules};
-use mancala_models::{Device, DeviceChoice, Network};
+use mancala_models::{Device, DeviceChoice};
 use mancala_search::{MAX_SIMULATIONS, MAX_WIDTH};
 use rand::{SeedableRng, rngs::SmallRng};
 
-use crate::{error::bad, note};
+use crate::{
+    error::bad,
+    model::{Function, Model},
+    note,
+};
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Options of every command, where they apply")]
@@ -22,7 +27,7 @@ pub struct Common {
     /// Seeds in each pit at the start, 3 to 6 [default: 4]
     #[arg(long, global = true, value_name = "N")]
     pub seeds_per_pit: Option<u8>,
-    /// A network file or a run's folder [default: the built-in network]
+    /// A network file, a checkpoint, a run's folder or an ONNX model [default: the built-in network]
     #[arg(long, global = true, value_name = "FILE")]
     pub model: Option<PathBuf>,
     /// Where networks run: auto, cpu or cuda
@@ -37,6 +42,12 @@ pub struct Common {
     /// Print one JSON object a line
     #[arg(long, global = true)]
     pub json: bool,
+    /// A caller's own evaluators, by the names that stand for them in place of a file's.
+    #[arg(skip)]
+    pub functions: Vec<(String, Function)>,
+    /// Set to end the command's work early.
+    #[arg(skip)]
+    pub stop: Arc<AtomicBool>,
 }
 
 impl Common {
@@ -96,13 +107,23 @@ impl Common {
         self.model.as_deref().unwrap_or(Path::new("default"))
     }
 
-    pub fn network(&self) -> Result<Network> {
-        network(self.model_name(), Some(self.rules()))
+    pub fn model(&self) -> Result<Model> {
+        Model::find(self.model_name(), self)
     }
 
     pub fn device(&self) -> Result<Device> {
         Ok(Device::select(self.device, &note)?)
     }
+}
+
+/// Reads options that were not typed as flags, and words an error for that.
+pub fn settings<T: clap::Parser>(flags: impl IntoIterator<Item = String>) -> Result<T, String> {
+    let command = T::command().no_binary_name(true).disable_help_flag(true);
+    command.try_get_matches_from(flags).and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
+        let text = error.to_string().replace("--", "").replace("argument", "setting");
+        let cause = text.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty());
+        cause.map(str::trim).collect::<Vec<_>>().join(" ")
+    })
 }
 
 /// Tells the user how it was read.
@@ -115,11 +136,6 @@ pub fn note_all(notices: &[String]) {
     for notice in notices {
         note(&format!("note: {notice}"));
     }
-}
-
-pub fn network(name: &Path, rules: Option<Rules>) -> Result<Network> {
-    Network::find(name, rules)
-        .map_err(|error| bad(format!("cannot use the network {}: {error}", name.display())))
 }
 
 pub fn whole(text: &str, least: usize, most: usize) -> Result<usize, String> {

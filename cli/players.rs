@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
 use clap::Parser;
-use mancala_models::{Device, Network};
+use mancala_models::Device;
 use mancala_player::{
     Level,
     matches::{Counting, Entrant, Perfect, PlayError, Player, Searching},
@@ -13,7 +13,7 @@ use mancala_solver::Table;
 
 use crate::{
     error::bad,
-    exact, note,
+    model::Model,
     options::{self, Common},
     solve::Solving,
     thinking::Thinking,
@@ -22,7 +22,7 @@ use crate::{
 
 const HELP: &str = "\
 A player is a name, with settings after commas:
-  NETWORK             default, a file or a run's folder; it may be left out
+  NETWORK             default, or whatever --model takes; it may be left out
                       sims=N (800), time=SECONDS, batching=MODE, width=W,
                       memory=SIZE, table-seeds=N, no-table, threads=N (1),
                       analyse (shares its time among the moves, as `analyse` does)
@@ -66,7 +66,7 @@ struct AlphaBetaSettings {
 struct NoSettings {}
 
 /// A player as it was named, checked but not yet set up.
-pub struct Named(String, Kind<Box<(Network, NetworkSettings)>, Solving>);
+pub struct Named(String, Kind<Box<(Model, NetworkSettings)>, Solving>);
 
 /// A player that is ready to be seated.
 pub struct Ready(String, Kind<Box<Networked>, Perfect>);
@@ -79,7 +79,8 @@ enum Kind<N, S> {
 }
 
 struct Networked {
-    network: Network,
+    model: Model,
+    common: Common,
     settings: NetworkSettings,
     device: Device,
     table: Option<Arc<Table>>,
@@ -114,12 +115,9 @@ impl Named {
                 {
                     flags.push("--sims=800".into());
                 }
-                let network = options::network(
-                    if has_name { Path::new(name) } else { common.model_name() },
-                    Some(common.rules()),
-                )
-                .map_err(|error| bad(format!("{error}; --help lists the kinds of player")))?;
-                Kind::Network(Box::new((network, settings(text, flags)?)))
+                let model = Model::find(if has_name { Path::new(name) } else { common.model_name() }, common)
+                    .map_err(|error| bad(format!("{error}; --help lists the kinds of player")))?;
+                Kind::Network(Box::new((model, settings(text, flags)?)))
             }
         };
         Ok(Self(text.to_owned(), kind))
@@ -127,17 +125,7 @@ impl Named {
 }
 
 fn settings<T: Parser>(player: &str, flags: Vec<String>) -> Result<T> {
-    let command = T::command().no_binary_name(true).disable_help_flag(true);
-    command.try_get_matches_from(flags).and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
-        let text = error.to_string().replace("--", "").replace("argument", "setting");
-        let cause: Vec<&str> = text
-            .trim_start_matches("error: ")
-            .lines()
-            .take_while(|line| !line.is_empty())
-            .map(str::trim)
-            .collect();
-        bad(format!("player {player:?}: {}", cause.join(" ")))
-    })
+    options::settings(flags).map_err(|cause| bad(format!("player {player:?}: {cause}")))
 }
 
 /// Checks every name first. Also returns the device, if a network runs.
@@ -148,22 +136,23 @@ pub fn ready(names: &[String], common: &Common) -> Result<(Vec<Ready>, Option<De
         let kind = match kind {
             Kind::AlphaBeta(depth) => Kind::AlphaBeta(depth),
             Kind::Program(program) => Kind::Program(program),
-            Kind::Solver(solving) => {
-                let (table, order) = (solving.table.open(common, true)?, solving.order(common.rules())?);
-                let solver = exact::solver(table, order, solving.memory, common.threads())?;
-                Kind::Solver(Perfect::new(solver))
-            }
+            Kind::Solver(solving) => Kind::Solver(Perfect::new(solving.solver(common)?, common.stop.clone())),
             Kind::Network(parts) => {
-                let (network, settings) = *parts;
-                let device =
-                    chosen.take().map_or_else(|| Device::select_for(&network, common.device, &note), Ok)?;
+                let (model, settings) = *parts;
+                let device = match &model {
+                    Model::Function(_) => Device::native(),
+                    _ => chosen
+                        .take()
+                        .map_or_else(|| model.device(common.device), Ok)
+                        .map(|device| chosen.insert(device).clone())?,
+                };
+                if let Model::Onnx(..) = model {
+                    // Only loading it shows whether it fits.
+                    model.evaluator(&device, 1, 1)?;
+                }
                 let table = settings.thinking.table().open(common, true)?;
-                Kind::Network(Box::new(Networked {
-                    network,
-                    settings,
-                    device: chosen.insert(device).clone(),
-                    table,
-                }))
+                let common = Common { threads: Some(settings.threads), ..common.clone() };
+                Kind::Network(Box::new(Networked { model, common, settings, device, table }))
             }
         };
         players.push(Ready(name, kind));
@@ -190,9 +179,9 @@ impl Entrant for Ready {
             Kind::Program(program) => Box::new(program.seat()),
             Kind::Solver(perfect) => Box::new(perfect),
             Kind::Network(player) => {
-                let Networked { network, settings, device, table } = &**player;
+                let Networked { model, common, settings, device, table } = &**player;
                 let NetworkSettings { thinking, threads, level, analyse } = settings;
-                let analyst = thinking.analyst_of(network, device, *threads).and_then(|mut analyst| {
+                let analyst = thinking.analyst_of(model, device, common).and_then(|mut analyst| {
                     thinking.give_table(&mut analyst, table.clone(), *threads).map(|()| analyst)
                 });
                 let analyst = analyst.map_err(|error| PlayError::Failed(error.to_string()))?;

@@ -46,7 +46,7 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     }
     note_all(&notices.map_err(|error| bad(error.to_string()))?);
     if !common.json {
-        show(format_args!("\n{}", board::draw(game.position())))?;
+        crate::show_styled(format_args!("\n{}", board::draw(game.position())))?;
     }
     Ok(())
 }

@@ -10,15 +10,17 @@ use mancala_player::{Review, Verdict};
 use crate::{
     board, games, note,
     options::Common,
-    show,
+    show_styled,
     thinking::{self, Thinking},
 };
 
+/// For each move, unless the user says otherwise.
+pub const SECONDS: &str = "0.5";
 /// Cells on each side of the graph's middle.
 const HALF_BAR: usize = 12;
 
 #[derive(clap::Args)]
-#[command(mut_arg("time", |time| time.default_value("0.5")), mut_args = thinking::without_tuning)]
+#[command(mut_arg("time", |time| time.default_value(SECONDS)), mut_args = thinking::without_tuning)]
 pub struct Args {
     /// A file with one game or more, or - for standard input
     game: PathBuf,
@@ -31,7 +33,7 @@ pub struct Args {
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
     let mut games = games::read(&args.game, common)?;
-    args.save.as_deref().map_or(Ok(()), |path| games::check_new(path, &games[0], games.len()))?;
+    let mut saving = games::Saving::new(args.save.as_deref(), &games[0], games.len())?;
     let mut kept = None;
     for game in &mut games {
         let common = &common.for_game(game)?;
@@ -40,12 +42,13 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
             kept.insert((game.rules(), same.map_or_else(|| args.thinking.ready_analyst(common), Ok)?));
         note(&format!("reviewing {} moves", game.moves().len()));
         let review = Review::new(analyst, game, None)?;
-        show(if common.json { serde_json::to_string(&review)? } else { describe(game, &review) })?;
+        show_styled(if common.json { serde_json::to_string(&review)? } else { describe(game, &review) })?;
         if args.save.is_some() {
             review.annotate(game);
+            saving.add(game);
         }
     }
-    args.save.as_deref().map_or(Ok(()), |path| games::write(path, &games))
+    saving.finish()
 }
 
 pub fn describe(game: &Game, review: &Review) -> String {

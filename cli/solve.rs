@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 use mancala_engine::{Move, Position, Rules};
 use mancala_models::OrderingNetwork;
-use mancala_solver::{Bounds, Goal, Solution};
+use mancala_solver::{Bounds, Goal, Solution, Solver};
 use serde_json::{Map, Value, json};
 
 use crate::{
@@ -17,9 +17,9 @@ use crate::{
     error::bad,
     exact::{self, TableArgs},
     input::Positions,
-    note,
+    model, note,
     options::{self, Common},
-    show,
+    show_styled,
 };
 
 /// A job shows its bounds once it has taken this long.
@@ -29,7 +29,6 @@ const QUIET: Duration = Duration::from_secs(2);
 const INTERRUPTED_STATUS: i32 = 130;
 
 static IS_SOLVING: AtomicBool = AtomicBool::new(false);
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
     time: Option<Duration>,
     #[command(flatten)]
-    solving: Solving,
+    pub solving: Solving,
 }
 
 #[derive(clap::Args)]
@@ -58,9 +57,14 @@ pub struct Solving {
 }
 
 impl Solving {
+    pub fn solver(&self, common: &Common) -> Result<Solver> {
+        let order = self.order(common.rules())?;
+        Ok(exact::solver(self.table.open(common, true)?, order, self.memory, common.threads())?)
+    }
+
     pub fn order(&self, rules: Rules) -> Result<Option<OrderingNetwork>> {
         let Some(name) = &self.ordering else { return Ok(OrderingNetwork::shipped_for(rules)) };
-        let network = options::network(name, Some(rules))?;
+        let network = model::network(name, Some(rules))?;
         let refuse = || {
             bad(format!(
                 "{} is {}, but an ordering network must be dense, of width 32",
@@ -72,24 +76,36 @@ impl Solving {
     }
 }
 
+impl Args {
+    /// Solves until the time is up or the command is told to stop. `so_far` is told of bounds as they narrow.
+    pub fn answer(
+        &self,
+        solver: &mut Solver,
+        position: Position,
+        common: &Common,
+        so_far: &mut dyn FnMut(&Solution),
+    ) -> Answer {
+        let (goal, started) = (if self.best { Goal::Best } else { Goal::Every }, Instant::now());
+        let stop = || common.stop.load(SeqCst) || self.time.is_some_and(|time| started.elapsed() >= time);
+        let solution = solver.solve(position.board(), goal, &stop, so_far);
+        Answer { position, solution, goal, seconds: started.elapsed().as_secs_f64() }
+    }
+}
+
 pub fn run(args: &Args, common: &Common) -> Result<()> {
     common.check_solvable("solve")?;
-    let (given, order, threads) =
-        (args.positions.given(common)?, args.solving.order(common.rules())?, common.threads());
-    let mut solver =
-        exact::solver(args.solving.table.open(common, true)?, order, args.solving.memory, threads)?;
-    let goal = if args.best { Goal::Best } else { Goal::Every };
+    let (given, mut solver) = (args.positions.given(common)?, args.solving.solver(common)?);
+    let interrupted = common.stop.clone();
     // A second Ctrl-C, or one while it waits for a line, ends the program as usual.
-    ctrlc::set_handler(|| {
-        if IS_INTERRUPTED.swap(true, SeqCst) || !IS_SOLVING.load(SeqCst) {
+    ctrlc::set_handler(move || {
+        if interrupted.swap(true, SeqCst) || !IS_SOLVING.load(SeqCst) {
             std::process::exit(INTERRUPTED_STATUS);
         }
     })?;
     args.positions.answer_each(given, common, |game| {
         let (position, started) = (game.position(), Instant::now());
-        let stop = || IS_INTERRUPTED.load(SeqCst) || args.time.is_some_and(|time| started.elapsed() >= time);
         IS_SOLVING.store(true, SeqCst);
-        let solution = solver.solve(position.board(), goal, &stop, &mut |so_far| {
+        let answer = args.answer(&mut solver, position, common, &mut |so_far| {
             if started.elapsed() > QUIET {
                 let moves = final_bounds(position, so_far)
                     .map(|(mv, bounds)| format!("move {mv}: {}", range(bounds)));
@@ -100,17 +116,16 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
                 ));
             }
         });
-        let answer = Answer { position, solution, goal, seconds: started.elapsed().as_secs_f64() };
-        show(if common.json { answer.json().to_string() } else { answer.text() })?;
+        show_styled(if common.json { answer.json().to_string() } else { answer.text() })?;
         IS_SOLVING.store(false, SeqCst);
-        if IS_INTERRUPTED.load(SeqCst) {
+        if common.stop.load(SeqCst) {
             std::process::exit(0);
         }
         Ok(())
     })
 }
 
-struct Answer {
+pub struct Answer {
     position: Position,
     solution: Solution,
     goal: Goal,
@@ -124,7 +139,7 @@ impl Answer {
         final_bounds(self.position, &self.solution).filter(move |(mv, _)| only.is_none_or(|only| only == *mv))
     }
 
-    fn json(&self) -> Value {
+    pub fn json(&self) -> Value {
         let Self { position, solution, seconds, .. } = self;
         let margins = self.wanted().filter_map(|(mv, bounds)| Some((mv.to_string(), json!(bounds.exact()?))));
         let bounds = final_bounds(*position, solution)

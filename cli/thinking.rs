@@ -3,16 +3,19 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use mancala_models::{AnalystSettings, Device, Network, OrderingNetwork};
+use mancala_models::{AnalystSettings, Device, OrderingNetwork};
 use mancala_player::Analyst;
 use mancala_search::{Batching, Budget};
 use mancala_solver::Table;
 
 use crate::{
     exact::{self, TableArgs},
-    note,
+    model::Model,
     options::{self, Common},
 };
+
+/// A call into another language costs as much as many boards do.
+const FUNCTION_WIDTH: usize = 64;
 
 #[derive(Clone, clap::Args)]
 pub struct Thinking {
@@ -44,8 +47,8 @@ pub struct SearchArgs {
 impl Thinking {
     /// An analyst of `--model` on `--device`, with no table yet.
     pub fn analyst(&self, common: &Common) -> Result<Analyst> {
-        let network = common.network()?;
-        self.analyst_of(&network, &Device::select_for(&network, common.device, &note)?, common.threads())
+        let model = common.model()?;
+        self.analyst_of(&model, &model.device(common.device)?, common)
     }
 
     /// The same with its table, which is built first if need be.
@@ -55,14 +58,22 @@ impl Thinking {
         Ok(analyst)
     }
 
-    pub fn analyst_of(&self, network: &Network, device: &Device, threads: usize) -> Result<Analyst> {
-        let mut settings = AnalystSettings::new(device, self.budget());
-        settings.search.batching = self.search.batching.unwrap_or(settings.search.batching);
-        settings.search.width = self.search.width.unwrap_or(settings.search.width);
-        settings.search.memory = self.search.memory - self.solver_memory().unwrap_or(0);
-        let is_solved_too = self.solver_memory().is_some() && network.rules().is_solvable();
-        settings.threads = if is_solved_too { split(threads).0 } else { threads };
-        Ok(mancala_models::Analyst::new(network, device, settings)?.into())
+    pub fn analyst_of(&self, model: &Model, device: &Device, common: &Common) -> Result<Analyst> {
+        let mut search = AnalystSettings::new(device, self.budget()).search;
+        let usual_width = if matches!(model, Model::Function(_)) && self.sims != Some(0) {
+            FUNCTION_WIDTH
+        } else {
+            search.width
+        };
+        search.batching = self.search.batching.unwrap_or(search.batching);
+        search.width = self.search.width.unwrap_or(usual_width);
+        search.memory = self.search.memory - self.solver_memory().unwrap_or(0);
+        let is_solved_too = self.solver_memory().is_some() && common.rules().is_solvable();
+        let threads = if is_solved_too { split(common.threads()).0 } else { usable(common.threads()) };
+        let width = if search.batching == Batching::Sequential { 1 } else { search.width };
+        let mut analyst = Analyst::new(model.evaluator(device, width, threads)?, self.budget(), search, None);
+        analyst.stop_on(common.stop.clone());
+        Ok(analyst)
     }
 
     pub fn budget(&self) -> Budget {
@@ -104,7 +115,11 @@ pub fn without_tuning(arg: clap::Arg) -> clap::Arg {
 /// The threads of the network and of the solver. The search's own thread counts for both. A batch is too small
 /// to keep many threads busy, so most go to the solver.
 fn split(threads: usize) -> (usize, usize) {
-    let threads = threads.min(std::thread::available_parallelism().map_or(1, usize::from));
+    let threads = usable(threads);
     let network = (threads / 4).max(1);
     (network, threads + 1 - network)
+}
+
+fn usable(threads: usize) -> usize {
+    threads.min(std::thread::available_parallelism().map_or(1, usize::from))
 }

@@ -2,32 +2,31 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{
-        Arc, Mutex,
-        atomic::{AtomicBool, Ordering},
-    },
-    thread,
+    sync::atomic::Ordering,
+    thread::{self, ScopedJoinHandle},
     time::{Duration, Instant},
 };
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use mancala_bench::commands::RunRecord;
 use mancala_engine::Rules;
-use mancala_models::Device;
+use mancala_models::{Device, internal::by_step};
 use mancala_train::{Config, Event, Progress, Run, TrainError};
+use serde_json::{Value, json};
 
 use crate::{
     compare,
     config::ConfigArgs,
     error::bad,
-    note,
+    model, note,
     options::{self, Common},
     show,
 };
 
 /// How often progress is logged where it cannot be redrawn.
 const LOG_SECONDS: f64 = 10.0;
+const NETWORK: &str = "network.safetensors";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,29 +63,33 @@ impl Terms {
 
     pub fn run(&self, folder: PathBuf, config: &Config, common: &Common) -> Result<Run> {
         let mut run = Run::new(folder);
-        run.init =
-            self.init.as_deref().map(|name| options::network(name, Some(config.rules()))).transpose()?;
-        (run.threads, run.note) = (common.threads(), note);
+        run.init = self.init.as_deref().map(|name| model::network(name, Some(config.rules()))).transpose()?;
+        (run.threads, run.note, run.stop) = (common.threads(), note, common.stop.clone());
         Ok(run)
     }
 }
 
-pub fn run(args: &Args, common: &Common) -> Result<()> {
-    let (started, config) = (Instant::now(), args.config.read(common, &args.terms.changes())?);
-    let folder = args.out.clone().unwrap_or_else(|| new_folder(&args.config.config));
-    let mut run = args.terms.run(folder, &config, common)?;
-    let device = mancala_train::select_device(common.device, &note)?;
-    run.stop = stop_signal()?;
-    let end = train(&config, &run, &device, started)?;
-    finish(&end, &run, config.rules(), common)
+impl Args {
+    /// Trains until the run ends or the command is told to stop.
+    pub fn train(&self, common: &Common, watch: &dyn Fn(&Progress)) -> Result<(Progress, Run, Rules)> {
+        let (started, config) = (Instant::now(), self.config.read(common, &self.terms.changes())?);
+        let folder = self.out.clone().unwrap_or_else(|| new_folder(&self.config.config));
+        let run = self.terms.run(folder, &config, common)?;
+        let device = mancala_train::select_device(common.device, &note)?;
+        Ok((train(&config, &run, &device, started, watch)?, run, config.rules()))
+    }
 }
 
-/// A flag that Ctrl-C and SIGTERM set.
-pub fn stop_signal() -> Result<Arc<AtomicBool>> {
-    let stop = Arc::<AtomicBool>::default();
-    let raised = stop.clone();
-    ctrlc::set_handler(move || raised.store(true, Ordering::Relaxed))?;
-    Ok(stop)
+pub fn run(args: &Args, common: &Common) -> Result<()> {
+    stop_on_signal(common)?;
+    let (end, run, rules) = args.train(common, &|_| {})?;
+    finish(&end, &run, rules, common)
+}
+
+/// Has Ctrl-C and SIGTERM tell the command to stop.
+pub fn stop_on_signal(common: &Common) -> Result<()> {
+    let stop = common.stop.clone();
+    Ok(ctrlc::set_handler(move || stop.store(true, Ordering::Relaxed))?)
 }
 
 /// The first of `runs/NAME`, `runs/NAME-2` and so on that does not exist.
@@ -101,16 +104,20 @@ pub fn new_folder(named_after: &Path) -> PathBuf {
 }
 
 /// Trains, with progress on the terminal and in the run's report.
-pub fn train(config: &Config, run: &Run, device: &Device, started: Instant) -> Result<Progress> {
+pub fn train(
+    config: &Config,
+    run: &Run,
+    device: &Device,
+    started: Instant,
+    watch: &dyn Fn(&Progress),
+) -> Result<Progress> {
     let bar = ProgressBar::new(1000).with_style(ProgressStyle::with_template("{bar:12} {wide_msg}")?);
     let (mut logged_at, folder) = (f64::MIN, run.folder.display());
-    let (architecture, reporting) = (config.architecture(), Mutex::new(()));
+    let architecture = config.architecture();
     let weights = HumanCount(architecture.weights() as u64);
-    let report = || {
-        let _alone = reporting.lock();
-        compare::write_page(&[RunRecord::read(&run.folder)?], &run.folder.join("report.html"))
-    };
+    let report = || compare::write_page(&[RunRecord::read(&run.folder)?], &run.folder.join("report.html"));
     let result = thread::scope(|scope| {
+        let mut reporting = None::<ScopedJoinHandle<_>>;
         mancala_train::train(config, run, device, &mut |event| match event {
             Event::Resumed(seconds) => note(&format!("continuing {folder} from {seconds:.0} s")),
             Event::FirstStep => bar.suspend(|| {
@@ -119,24 +126,39 @@ pub fn train(config: &Config, run: &Run, device: &Device, started: Instant) -> R
                     "training {architecture} ({weights} weights) on {device} in {folder}; {first}"
                 ));
             }),
-            Event::Progress(progress) if bar.is_hidden() && progress.seconds >= logged_at + LOG_SECONDS => {
-                note(&describe(progress));
-                logged_at = progress.seconds;
-            }
             Event::Progress(progress) => {
+                watch(progress);
+                if bar.is_hidden() && progress.seconds >= logged_at + LOG_SECONDS {
+                    note(&describe(progress));
+                    logged_at = progress.seconds;
+                }
                 bar.set_position(
                     (1000.0 * progress.seconds / (progress.seconds + progress.seconds_left)) as u64,
                 );
                 bar.set_message(describe(progress));
             }
             // If this fails, so will the last one, which says why.
-            Event::Saving => drop(scope.spawn(report)),
+            Event::Saving if reporting.as_ref().is_none_or(ScopedJoinHandle::is_finished) => {
+                reporting = Some(scope.spawn(report))
+            }
             _ => {}
         })
     });
     bar.finish_and_clear();
-    let end = result.map_err(classify)?;
+    let end = result.map_err(|error| match error {
+        TrainError::Diverged => anyhow!("{error}; {}", what_is_left(&run.folder)),
+        error => classify(error),
+    })?;
     report().map(|()| end)
+}
+
+fn what_is_left(run: &Path) -> String {
+    by_step(run, "checkpoints")
+        .unwrap_or_default()
+        .last()
+        .map_or("no checkpoint had been saved, so there is nothing to resume".into(), |last| {
+            format!("the run can be resumed from {}, which was saved before that", last.display())
+        })
 }
 
 /// Marks bad input as such, for the exit status.
@@ -160,17 +182,21 @@ fn describe(progress: &Progress) -> String {
     format!("{}:{:02} left, {kept}{games} games, {rate} pos/s, {losses}", left / 60, left % 60)
 }
 
+pub fn last_line(end: &Progress, folder: &Path) -> Value {
+    let mut line = json!(end);
+    line["network"] = folder.join(NETWORK).to_string_lossy().into();
+    line
+}
+
 pub fn finish(
     end: &Progress,
     Run { folder, coordinator, .. }: &Run,
     rules: Rules,
     common: &Common,
 ) -> Result<()> {
-    let network = folder.join("network.safetensors");
+    let network = folder.join(NETWORK);
     if common.json {
-        let mut line = serde_json::to_value(end)?;
-        line["network"] = network.to_string_lossy().into();
-        return Ok(show(line)?);
+        return Ok(show(last_line(end, folder))?);
     }
     show(format_args!(
         "Trained for {:.0} s: {} games, {} steps.",

@@ -158,3 +158,9 @@ def test_oware_sees_the_repetition_that_its_moves_lead_to(port):
     assert (answer["pv"], answer["moves"][0]["margin"], answer["moves"][0]["proven"]) == ([5], -2, True)
     end = ask(port, "/api/replay", {**game, "moves": [*game["moves"], 5]})[1]["positions"][-1]
     assert (end["final_score"], end["legal"]) == ([25, 23], [])
+
+
+def test_half_a_request_does_not_keep_its_connection(port):
+    with socket.create_connection(("127.0.0.1", port), timeout=60) as half:
+        half.sendall(b"GET /api/info HTTP/1.1\r\nHost: loc")
+        assert half.recv(100) == b""

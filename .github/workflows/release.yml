@@ -1,4 +1,4 @@
-# Builds the player for three systems, tries it on each, and attaches it to the tag's release.
+# Builds the player and the Python wheel for three systems, tries them on each, and attaches them to the tag's release.
 name: release
 
 on:
@@ -13,24 +13,43 @@ jobs:
     strategy:
       matrix:
         include:
-          - { runner: ubuntu-22.04, name: linux-x86_64 }
+          - { runner: ubuntu-24.04, name: linux-x86_64 }
           - { runner: macos-latest, name: macos-arm64 }
-          - { runner: windows-latest, name: windows-x86_64 }
+          # With its C runtime built in, the player starts where the Visual C++ Redistributable is missing.
+          - { runner: windows-latest, name: windows-x86_64, flags: -C target-feature=+crt-static }
     runs-on: ${{ matrix.runner }}
     defaults:
       run:
         shell: bash
+    env:
+      # Unlike `play` and `doctor`, a benchmark never falls back to the native forward pass.
+      NEEDS_ONNX_RUNTIME: bench search --device cpu --sims 10 --width 4 --repeats 1
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
       - run: rustup update stable
       - run: cargo install --locked --no-default-features --path . --root dist
+        env:
+          RUSTFLAGS: ${{ matrix.flags }}
       - run: dist/bin/mancala doctor
+      - run: dist/bin/mancala ${{ env.NEEDS_ONNX_RUNTIME }}
       - run: dist/bin/mancala play --side none --time 0.05
       - run: tar -czf mancala-${{ matrix.name }}.tar.gz LICENSE README.md -C dist/bin .
+      - uses: PyO3/maturin-action@v1
+        with:
+          args: --release --out .
+          manylinux: "2_28"
+      - run: python -m pip install ./*.whl
+      - run: python -m mancala ${{ env.NEEDS_ONNX_RUNTIME }}
+      - run: python -c "import mancala; assert mancala.analyse(sims=100, no_table=True).best == 3"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.name }}
-          path: mancala-*.tar.gz
+          path: |
+            mancala-*.tar.gz
+            *.whl
 
   publish:
     needs: build
@@ -41,6 +60,6 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes mancala-*.tar.gz
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes mancala-*.tar.gz ./*.whl
         env:
           GH_TOKEN: ${{ github.token }}

@@ -41,7 +41,7 @@ pub mod commands {
         train::{Baseline, Batch, TrainSweep, bench_train},
     };
     pub use crate::{
-        runs::{RunRecord, differences, page},
+        runs::{RunRecord, differences, families, page},
         solve::bench_solve,
         strength::{bench_chances, bench_elo, bench_strength},
     };

@@ -120,11 +120,7 @@ impl Plot {
     fn line(&self, rows: &[&Value]) -> Vec<Point> {
         let mut points: Vec<Point> = rows.iter().filter_map(|row| self.point(row)).collect();
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mean = |stretch: &[Point]| {
-            let (x, y) = stretch.iter().fold((0.0, 0.0), |sum, point| (sum.0 + point.0, sum.1 + point.1));
-            (x / stretch.len() as f64, y / stretch.len() as f64)
-        };
-        points.chunks(points.len().div_ceil(MOST_POINTS)).map(mean).collect()
+        thinned(&points)
     }
 
     /// The outline of the area between the fields `low` and `high`; empty unless they differ somewhere.
@@ -206,6 +202,15 @@ impl Plot {
             .background_style(WHITE.mix(0.8))
             .draw()
     }
+}
+
+/// A line with no more points than are drawn.
+pub(crate) fn thinned(points: &[Point]) -> Vec<Point> {
+    let mean = |stretch: &[Point]| {
+        let (x, y) = stretch.iter().fold((0.0, 0.0), |sum, point| (sum.0 + point.0, sum.1 + point.1));
+        (x / stretch.len() as f64, y / stretch.len() as f64)
+    };
+    points.chunks(points.len().div_ceil(MOST_POINTS).max(1)).map(mean).collect()
 }
 
 fn draw_legend<'a>(area: &Area, names: impl Iterator<Item = &'a str>) -> Result<(), DrawError> {

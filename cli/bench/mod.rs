@@ -1,16 +1,16 @@
 //! `mancala bench`.
 
-mod search;
+pub mod search;
 #[cfg(feature = "train")]
 mod speed;
-mod strength;
+pub mod strength;
 
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail};
 use indicatif::ProgressBar;
 use mancala_bench::{Context, OnRow, Report, commands};
-use mancala_models::{Device, Network};
+use mancala_models::Device;
 use serde_json::json;
 
 use crate::{
@@ -94,7 +94,7 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         }
     };
     let report = match &args.benchmark {
-        Benchmark::Search(args) => search::run(args, common, on_row),
+        Benchmark::Search(args) => search::run(args, Vec::new(), common, on_row),
         Benchmark::Solve(args) => solve(args, common, on_row),
         Benchmark::Strength(args) => strength::strength(args, common, on_row),
         Benchmark::Elo(args) => strength::elo(args, common, on_row),
@@ -159,8 +159,4 @@ fn repeats(text: &str) -> Result<usize, String> {
 
 fn context(network: &str, device: Option<&Device>) -> Context {
     Context::new(env!("MANCALA_COMMIT"), network, device)
-}
-
-fn network_context(network: &Network, source: impl std::fmt::Display, device: &Device) -> Context {
-    context(&format!("{} ({source})", network.architecture()), Some(device))
 }

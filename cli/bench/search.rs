@@ -4,14 +4,16 @@ use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use mancala_bench::{OnRow, Report, SearchSweep, sweep_search};
-use mancala_models::NetworkEvaluator;
+use mancala_engine::Position;
+use mancala_models::Device;
 use mancala_search::{Batching, RowCount};
 
-use super::{context, network_context, repeats, strength};
+use super::{context, repeats, strength};
 use crate::{
     error::bad,
     exact::TableArgs,
     input,
+    model::{Model, stoppable},
     options::{self, Common},
 };
 
@@ -58,8 +60,10 @@ pub struct Args {
     no_network: bool,
 }
 
-pub fn run(args: &Args, common: &Common, on_row: OnRow) -> Result<Report> {
+/// Without `positions` or a file of them, it searches the fixed suite.
+pub fn run(args: &Args, positions: Vec<Position>, common: &Common, on_row: OnRow) -> Result<Report> {
     let mut sweep = SearchSweep::default();
+    sweep.positions = positions;
     (sweep.batching, sweep.widths, sweep.budgets) =
         (args.batching.clone(), args.width.clone(), args.sims.clone());
     (sweep.equal_time, sweep.repeats, sweep.settings.memory) = (args.time, args.repeats, args.memory);
@@ -78,14 +82,12 @@ pub fn run(args: &Args, common: &Common, on_row: OnRow) -> Result<Report> {
     if args.no_network {
         return Ok(sweep_search(&sweep, &mut RowCount, &context("no network", None), on_row)?);
     }
-    let (network, device) = (common.network()?, common.device()?);
+    let model = common.model()?;
+    // A speed is never that of the native stand-in.
+    let device = (!matches!(model, Model::Function(_))).then(|| common.device()).transpose()?;
     let widest = args.width.iter().copied().max().unwrap_or(1024);
-    let mut evaluator = NetworkEvaluator::new(&network, &device, widest, common.threads())?;
-    evaluator.warm_up()?;
-    Ok(sweep_search(
-        &sweep,
-        &mut evaluator,
-        &network_context(&network, common.model_name().display(), &device),
-        on_row,
-    )?)
+    let evaluator =
+        model.evaluator(device.as_ref().unwrap_or(&Device::native()), widest, common.threads())?;
+    let context = context(&format!("{model} ({})", common.model_name().display()), device.as_ref());
+    Ok(sweep_search(&sweep, &mut stoppable(evaluator, common), &context, on_row)?)
 }

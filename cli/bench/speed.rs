@@ -9,11 +9,11 @@ use mancala_models::{Device, DeviceChoice, Network};
 use mancala_train::Config;
 use rand::{SeedableRng, rngs::SmallRng};
 
-use super::{context, network_context};
+use super::context;
 use crate::{
     config::{self, ConfigArgs},
     error::bad,
-    note,
+    model, note,
     options::{self, Common},
 };
 
@@ -145,7 +145,7 @@ pub fn device(args: &DeviceArgs, common: &Common, on_row: OnRow) -> Result<Repor
 /// the config's shape. Otherwise the weights are random.
 fn set_up(args: &ConfigArgs, common: &Common, serves: bool) -> Result<(Config, Network, Device, Context)> {
     let config = args.read(common, &[])?;
-    let named = options::network(common.model_name(), Some(config.rules()))?;
+    let named = model::network(common.model_name(), Some(config.rules()))?;
     let (fits, name) = (named.architecture() == config.architecture(), common.model_name().display());
     let (network, source) = match common.model {
         Some(_) if !fits => {
@@ -162,6 +162,6 @@ fn set_up(args: &ConfigArgs, common: &Common, serves: bool) -> Result<(Config, N
         }
     };
     let device = if serves { common.device()? } else { mancala_train::select_device(common.device, &note)? };
-    let context = network_context(&network, source, &device);
+    let context = context(&format!("{} ({source})", network.architecture()), Some(&device));
     Ok((config, network, device, context))
 }

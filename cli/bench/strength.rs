@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use mancala_bench::{Context, OnRow, Report, Solved, commands};
 use mancala_engine::Rules;
+use mancala_models::internal::by_step;
 use mancala_player::matches::Entrant;
 
 use super::context;
@@ -28,8 +29,9 @@ pub struct StrengthArgs {
 
 #[derive(clap::Args)]
 pub struct EloArgs {
-    /// The players, weakest first; each meets the one before
-    #[arg(value_name = "PLAYER", required = true, num_args = 2..)]
+    /// The players, weakest first; each meets the one before. A run's folder alone, with any settings, stands for
+    /// the networks that it kept, or else for its checkpoints
+    #[arg(value_name = "PLAYER", required = true)]
     players: Vec<String>,
     #[command(flatten)]
     terms: Terms,
@@ -63,8 +65,28 @@ pub fn strength(args: &StrengthArgs, common: &Common, on_row: OnRow) -> Result<R
 
 pub fn elo(args: &EloArgs, common: &Common, on_row: OnRow) -> Result<Report> {
     let terms = args.terms.read(true, common)?;
-    let (players, context) = set_up(&args.players, common)?;
+    let names = if let [run] = &args.players[..] { history(run)? } else { args.players.clone() };
+    let (players, context) = set_up(&names, common)?;
     Ok(commands::bench_elo(&entrants(&players), &terms, &context, on_row)?)
+}
+
+/// A player for each of a run's networks, oldest first.
+fn history(player: &str) -> Result<Vec<String>> {
+    let (run, settings) =
+        player.split_at(player.find(',').filter(|_| !Path::new(player).is_dir()).unwrap_or(player.len()));
+    let run = Path::new(run.trim());
+    let found = ["networks", "checkpoints"]
+        .into_iter()
+        .flat_map(|folder| by_step(run, folder))
+        .find(|files| files.len() > 1);
+    let files = found.ok_or_else(|| {
+        bad(format!(
+            "a ladder needs two players, or a run with two kept networks or checkpoints, which {} is not; \
+             keep_network_seconds in a config keeps them",
+            run.display()
+        ))
+    })?;
+    Ok(files.iter().map(|file| format!("{}{settings}", file.display())).collect())
 }
 
 pub fn chances(args: &ChancesArgs, common: &Common, on_row: OnRow) -> Result<Report> {

@@ -44,7 +44,7 @@ impl Session<'_> {
             }
             "review" => {
                 self.take_table()?;
-                show(review::describe(
+                crate::show_styled(review::describe(
                     &self.game,
                     &Review::new(&mut self.analyst, &self.game, Some(REVIEW_TIME))?,
                 ))?;
@@ -142,7 +142,7 @@ impl Session<'_> {
         if self.file.as_ref() != Some(&path) {
             games::check_new(&path, &self.game, 1)?;
         }
-        games::write(&path, &[self.record()]).map_err(|error| bad(format!("{error:#}")))?;
+        games::write(&path, &self.record()).map_err(|error| bad(format!("{error:#}")))?;
         show(format_args!("Saved to {}.", path.display()))?;
         self.file = Some(path);
         Ok(())

@@ -20,7 +20,7 @@ use crate::{
     games,
     input::{self, Start},
     options::Common,
-    show,
+    show, show_styled,
     thinking::{self, Thinking},
 };
 
@@ -119,7 +119,7 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         while session.is_engines_turn() {
             session.engines_move()?;
         }
-        show(format_args!(
+        show_styled(format_args!(
             "\n{}",
             board::draw_after(session.game.position(), session.game.history().next_back())
         ))?;
@@ -192,7 +192,7 @@ impl Session<'_> {
 
     /// Writes the file of `--save`.
     fn keep(&self) -> Result<()> {
-        self.args.save.as_deref().map_or(Ok(()), |path| games::write(path, &[self.record()]))
+        self.args.save.as_deref().map_or(Ok(()), |path| games::write(path, &self.record()))
     }
 
     /// The game, with the engine named on its sides.

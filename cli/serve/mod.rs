@@ -1,6 +1,7 @@
 //! `mancala serve`: the web page and the JSON API behind it.
 
 mod api;
+mod connections;
 mod error;
 mod files;
 mod guard;
@@ -56,5 +57,5 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         .fallback(files::page)
         .layer(middleware::from_fn_with_state(is_private, guard::guard));
     show(format_args!("Play at http://{address}/ and stop with Ctrl-C."))?;
-    Ok(runtime.block_on(axum::serve(listener, app).into_future())?)
+    runtime.block_on(connections::serve(listener, app))
 }

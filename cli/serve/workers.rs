@@ -13,17 +13,17 @@ use std::{
 use anyhow::Result;
 use axum::{Json, http::StatusCode};
 use mancala_engine::Rules;
-use mancala_models::{Device, Network};
 use mancala_player::{
     Analyst,
     api::{Advice, Answer, Task},
 };
+use mancala_solver::Table;
 use parking_lot::Mutex;
 use rand::{SeedableRng, rngs::SmallRng};
 use tokio::sync::oneshot;
 
 use super::error::Refusal;
-use crate::{exact::PendingTable, note, options::Common, thinking::Thinking};
+use crate::{exact::PendingTable, model::Model, note, options::Common, thinking::Thinking};
 
 /// No search outlasts this, whatever its simulations cost on this network.
 const DEADLINE: Duration = Duration::from_secs(30);
@@ -42,7 +42,7 @@ struct Job {
 /// What the workers share for one rule set.
 struct Served {
     common: Common,
-    network: Network,
+    model: Model,
     /// Begun by the first search that could use it.
     table: OnceLock<Option<PendingTable>>,
 }
@@ -72,10 +72,10 @@ impl Workers {
         let rules: Vec<Rules> = [common.rules()].into_iter().chain(others).collect();
         let serve = |&rules| {
             let common = common.under(rules);
-            Ok(Served { network: common.network()?, common, table: OnceLock::new() })
+            Ok(Served { model: common.model()?, common, table: OnceLock::new() })
         };
         let served: Arc<[Served]> = rules.iter().map(serve).collect::<Result<_>>()?;
-        let device = Device::select_for(&served[0].network, common.device, &note)?;
+        let device = served[0].model.device(common.device)?;
         let table = PendingTable::start(thinking.table(), common.clone())?;
         served[0].table.get_or_init(|| Some(table));
         let (idle, mut rng) = (Idle::default(), common.rng());
@@ -84,8 +84,7 @@ impl Workers {
             let (thinking, served, device) = (thinking.clone(), served.clone(), device.clone());
             let rng = SmallRng::from_rng(&mut rng);
             thread::spawn(move || {
-                let analyst =
-                    |served: &Served| thinking.analyst_of(&served.network, &device, served.common.threads());
+                let analyst = |served: &Served| thinking.analyst_of(&served.model, &device, &served.common);
                 match served.iter().map(analyst).collect() {
                     Ok(analysts) => {
                         drop(started);
@@ -140,19 +139,26 @@ fn work(
     mut rng: SmallRng,
     jobs: Receiver<Job>,
 ) {
-    let mut has_table = vec![false; served.len()];
+    // Only the analyst of the latest rules has a solver, since `--memory` has room for one.
+    let mut solving = None::<(usize, Arc<Table>)>;
     let do_without = |error: &anyhow::Error| note(&format!("searching without exact values: {error}"));
     for Job { rules, waits_for_table: waits, work } in jobs {
+        if let Some((earlier, table)) = solving.take_if(|(earlier, _)| *earlier != rules) {
+            analysts[earlier].use_exact_values(table, None);
+        }
         let (Served { common, table, .. }, analyst) = (&served[rules], &mut analysts[rules]);
         let table = table.get_or_init(|| {
             PendingTable::start(thinking.table(), common.clone()).inspect_err(do_without).ok()
         });
-        if let Some(table) = table.as_ref().filter(|table| !has_table[rules] && (waits || table.is_ready())) {
-            has_table[rules] = true;
+        let is_building = table.as_ref().is_some_and(|table| !waits && !table.is_ready());
+        if let Some(table) =
+            table.as_ref().filter(|_| solving.is_none() && !is_building).and_then(PendingTable::wait)
+        {
+            solving = Some((rules, table.clone()));
             thinking
-                .give_table(analyst, table.wait(), common.threads())
+                .give_table(analyst, Some(table), common.threads())
                 .unwrap_or_else(|error| do_without(&error));
         }
-        work(analyst, &mut rng, table.is_some() && !has_table[rules]);
+        work(analyst, &mut rng, is_building);
     }
 }

@@ -12,7 +12,7 @@ use std::{io, sync::atomic::Ordering};
 use anyhow::{Context, Error, Result, bail};
 use listener::{Command, Go};
 use mancala_engine::{Game, Move, PITS, Rules};
-use mancala_models::{Network, RuntimeError};
+use mancala_models::RuntimeError;
 use mancala_player::{Analyst, Level};
 pub use program::Program;
 use rand::rngs::SmallRng;
@@ -21,6 +21,7 @@ use thought::{Thought, Wanted};
 
 use crate::{
     exact::PendingTable,
+    model::Model,
     options::{self, Common},
     show,
     thinking::Thinking,
@@ -42,7 +43,7 @@ struct Engine {
     common: Common,
     /// `None` after a `position` that was refused, so that no move is given for another one.
     game: Option<Game>,
-    network: Network,
+    model: Model,
     startup: Startup,
     /// It is made when it is first needed, so that the greeting and the options wait for nothing.
     analyst: Option<Analyst>,
@@ -95,28 +96,17 @@ fn best_move(game: Option<&Game>, line: &[Move]) -> String {
 
 impl Engine {
     fn new(args: Args, common: Common) -> Result<Self> {
-        let (game, network) = (Some(Game::new(common.start(None)?)), common.network()?);
+        let (game, model) = (Some(Game::new(common.start(None)?)), common.model()?);
         let table = PendingTable::start(args.thinking.table(), common.clone())?;
-        let (startup, rng) = (Startup::begin(network.clone(), common.device), common.rng());
-        Ok(Self {
-            game,
-            network,
-            startup,
-            analyst: None,
-            table,
-            has_table: false,
-            lines: 1,
-            rng,
-            args,
-            common,
-        })
+        let (startup, rng) = (Startup::begin(model.clone(), common.device), common.rng());
+        Ok(Self { game, model, startup, analyst: None, table, has_table: false, lines: 1, rng, args, common })
     }
 
     /// Brings the analyst up to date. Only an answer that must be repeatable `waits` for the device and the table.
     fn prepare(&mut self, waits: bool) -> Result<()> {
         let (thinking, threads) = (&self.args.thinking, self.common.threads());
         if self.startup.wait(waits)? || self.analyst.is_none() {
-            self.analyst = Some(thinking.analyst_of(&self.network, &self.startup.device, threads)?);
+            self.analyst = Some(thinking.analyst_of(&self.model, &self.startup.device, &self.common)?);
             self.has_table = false;
         }
         if let Some(analyst) =
@@ -193,9 +183,9 @@ impl Engine {
     fn set_rules(&mut self, rules: Rules) -> Result<()> {
         if rules != self.common.rules() {
             let common = self.common.under(rules);
-            let (game, network) = (Game::new(common.start(None)?), common.network()?);
+            let (game, model) = (Game::new(common.start(None)?), common.model()?);
             self.table = PendingTable::start(self.args.thinking.table(), common.clone())?;
-            (self.game, self.network, self.common) = (Some(game), network, common);
+            (self.game, self.model, self.common) = (Some(game), model, common);
         }
         Ok(())
     }

@@ -7,9 +7,9 @@ use std::{
 };
 
 use anyhow::Result;
-use mancala_models::{Device, DeviceChoice, Network, RuntimeError, Trunk};
+use mancala_models::{Device, DeviceChoice, RuntimeError};
 
-use crate::note;
+use crate::model::Model;
 
 /// Aualé gives an engine 8 s for each answer, and a first run takes longer to install ONNX Runtime.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -23,10 +23,10 @@ pub struct Startup {
 }
 
 impl Startup {
-    pub fn begin(network: Network, choice: DeviceChoice) -> Self {
-        let has_stand_in = choice != DeviceChoice::Cuda && network.architecture().trunk() == Trunk::Dense;
+    pub fn begin(model: Model, choice: DeviceChoice) -> Self {
+        let has_stand_in = model.has_stand_in(choice);
         let (started, coming) = mpsc::channel();
-        thread::spawn(move || started.send(Device::select_for(&network, choice, &note)).is_ok());
+        thread::spawn(move || started.send(model.device(choice)).is_ok());
         Self {
             device: Device::native(),
             coming: Some(coming),

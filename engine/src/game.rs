@@ -106,15 +106,10 @@ impl Game {
 
     /// Takes back every move after the first `moves`, with its notes.
     pub fn truncate(&mut self, moves: usize) {
+        let dropped = self.moves.len().saturating_sub(moves);
         self.moves.truncate(moves);
         self.positions.truncate(self.moves.len() + 1);
         self.notes.truncate(self.moves.len());
-        self.past = Past::default();
-        // Nothing before the last capture can come again.
-        let seeds = self.position().board().seeds();
-        let first = self.positions.partition_point(|position| position.board().seeds() > seeds);
-        for (position, &mv) in self.positions.iter().zip(&self.moves).skip(first) {
-            self.past.play(position.board(), mv);
-        }
+        self.past.take_back(dropped, &self.positions);
     }
 }

@@ -1,6 +1,6 @@
 //! What a game remembers, under rules where a repetition ends it.
 
-use crate::{Board, Move, Step};
+use crate::{Board, Move, Position, Step};
 
 /// The earlier boards that a game could still come back to. Under most rules it stays empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,6 +20,22 @@ impl Past {
             }
         }
         step
+    }
+
+    /// Takes back some moves, which leaves a game of these positions. Only undoing a capture costs a look at them.
+    pub(crate) fn take_back(&mut self, moves: usize, positions: &[Position]) {
+        let Some((now, earlier)) =
+            positions.split_last().filter(|(now, _)| now.board().rules().ends_on_repetition())
+        else {
+            return;
+        };
+        if let Some(left) = self.0.len().checked_sub(moves) {
+            self.0.truncate(left);
+        } else {
+            // Nothing before the last capture can come again.
+            let first = earlier.partition_point(|position| position.board().seeds() > now.board().seeds());
+            self.0 = earlier[first..].iter().map(|position| position.board()).collect();
+        }
     }
 
     /// The board, which is finished if it is a repetition. `between` leads from this past to it, newest first.

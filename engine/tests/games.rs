@@ -114,3 +114,17 @@ fn a_moves_events_lead_to_the_next_position() {
         }
     }
 }
+
+#[test]
+fn taking_moves_back_leaves_the_game_that_never_made_them() {
+    let mut rng = SmallRng::seed_from_u64(2);
+    for _ in 0..200 {
+        let mut game = random_game(&mut rng);
+        while !game.moves().is_empty() {
+            game.truncate(game.moves().len().saturating_sub(rng.random_range(0..6)));
+            let mut again = Game::new(game.positions()[0]);
+            game.moves().iter().for_each(|&mv| again.try_play(mv).unwrap());
+            assert_eq!(game, again);
+        }
+    }
+}

@@ -1,7 +1,9 @@
 //! Where files go, and how they are written.
 
 use std::{
-    env, io,
+    env,
+    fs::File,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
@@ -20,5 +22,10 @@ pub(crate) fn path_from_env(name: &str) -> Option<PathBuf> {
 
 /// Replaces a file so that a crash leaves either the old contents or the new.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    replace_file(path, &path.with_added_extension("partial"), &[bytes])
+    write_whole_with(path, |file| file.write_all(bytes))
+}
+
+/// The same, for contents that are made as they are written.
+pub fn write_whole_with(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    replace_file(path, &path.with_added_extension("partial"), write)
 }

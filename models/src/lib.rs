@@ -16,6 +16,8 @@
 
 #[cfg(feature = "serving")]
 mod files;
+#[cfg(feature = "serving")]
+mod history;
 mod network;
 #[cfg(feature = "serving")]
 mod serving;
@@ -44,12 +46,16 @@ pub use {
 /// For the other crates of this workspace. Not a stable interface.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::network::{encoding, file::safetensors_bytes};
+    pub use crate::network::{
+        container, encoding,
+        file::{CHECKPOINT_FORMAT, shape_metadata},
+    };
     #[cfg(feature = "serving")]
     pub use crate::{
-        files::write_whole,
+        files::{write_whole, write_whole_with},
+        history::{STEP, by_step, numbered},
         serving::{
-            evaluator::{Prepared, host_part},
+            evaluator::{OnnxEvaluator, Prepared, host_part},
             runtime::{Gpu, toolkit},
             work::Work,
         },

@@ -16,6 +16,8 @@ pub struct Analysis {
     pub best: Option<Move>,
     /// Whether that move is proven to be a best one.
     pub best_proven: bool,
+    /// The expected margin: that of the best move, or without a simulation the evaluator's own.
+    pub margin: f32,
     /// The expected line of play. If the best move's margin is proven, it runs to the end of the game.
     pub pv: Vec<Move>,
     /// The start of that line: the best move and every extra move that follows it.
@@ -67,12 +69,15 @@ impl Analysis {
         let turn = pv.iter().scan(position, |at, &mv| {
             (std::mem::replace(at, at.play(mv)).mover() == position.mover()).then_some(mv)
         });
+        let to_come =
+            position.board().final_margin().map(|margin| margin as f32).or(best.and_then(|best| best.margin));
         Ok(Self {
             position,
             best: pv.first().copied(),
             best_proven: best.is_some_and(|best| {
                 reports.iter().all(|other| other.mv == best.mv || other.bounds.upper <= best.bounds.lower)
             }),
+            margin: position.lead() as f32 + to_come.or(tree.evaluation()).unwrap_or_default(),
             turn: turn.collect(),
             pv,
             simulations: stats.simulations,

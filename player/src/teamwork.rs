@@ -9,7 +9,7 @@ use std::{
 
 use mancala_engine::PITS;
 use mancala_search::{Budget, Evaluator, Instant, Search, SearchError, Stats};
-use mancala_solver::internal::Job;
+use mancala_solver::internal::{Job, report_refused_threads};
 
 /// The solver's least share of all its threads' time. It is above a half, so that what the solver finishes
 /// alone in half the time is finished here.
@@ -81,7 +81,9 @@ pub(crate) fn search_and_solve(
         if helpers > 0 && !job.solution().finished {
             // Without these threads the answer only comes later.
             let help = || job.work(helpers, &|| is_over.load(Relaxed) || clock.is_up(), &mut |_| {});
-            let _ = thread::Builder::new().spawn_scoped(scope, help);
+            if thread::Builder::new().spawn_scoped(scope, help).is_err() {
+                report_refused_threads();
+            }
         }
         let result = take_turns(search);
         is_over.store(true, Relaxed);

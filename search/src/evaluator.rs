@@ -28,6 +28,16 @@ pub trait Evaluator {
     }
 }
 
+impl Evaluator for Box<dyn Evaluator> {
+    fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
+        (**self).evaluate(boards, evaluations)
+    }
+
+    fn spreads(&mut self, boards: &[Board]) -> Result<Option<Vec<f32>>, EvaluatorError> {
+        (**self).spreads(boards)
+    }
+}
+
 /// Why a search stopped short. Its tree keeps every finished simulation and can be searched further.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

@@ -2,16 +2,20 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Write},
+    io,
     path::Path,
 };
 
-/// Writes `parts` to the file `partial` and renames it to `path`, so that a crash or a power cut leaves either
+/// Has `write_to` write the file `partial` and renames it to `path`, so that a crash or a power cut leaves either
 /// the old contents or the new. A fixed name for `partial` keeps killed writes from piling up.
-pub fn replace_file(path: &Path, partial: &Path, parts: &[&[u8]]) -> io::Result<()> {
+pub fn replace_file(
+    path: &Path,
+    partial: &Path,
+    write_to: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
     let write = || {
         let mut file = File::create(partial)?;
-        parts.iter().try_for_each(|part| file.write_all(part))?;
+        write_to(&mut file)?;
         file.sync_all()?;
         fs::rename(partial, path)
     };

@@ -46,5 +46,10 @@ pub use table::{Table, TableError, TableEvent};
 pub mod internal {
     #[cfg(feature = "system")]
     pub use crate::files::replace_file;
-    pub use crate::{job::Job, memory::prefetch, order::by_precedence};
+    pub use crate::{
+        job::Job,
+        memory::prefetch,
+        order::by_precedence,
+        parallel::{NOTE, report_refused_threads},
+    };
 }

@@ -5,7 +5,10 @@
 
 use std::{
     panic,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    sync::{
+        Once, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     thread,
 };
 
@@ -22,6 +25,19 @@ const ALONE: Limits = Limits { nodes: 4096, depth: 256 };
 const UNLIMITED: Limits = Limits { nodes: u64::MAX, depth: usize::MAX };
 /// A game has under 4,000 moves: each one banks a seed or moves seeds towards their own store.
 const STACK_BYTES: usize = 32 << 20;
+
+/// Whoever is to be told, once, that the system refuses the solver threads.
+pub static NOTE: OnceLock<fn(&str)> = OnceLock::new();
+
+/// Says so, if there is anyone to tell.
+pub fn report_refused_threads() {
+    static REPORTED: Once = Once::new();
+    if let Some(note) = NOTE.get() {
+        let message =
+            "the system refused the solver some or all of its threads, so it is slower; see ulimit -u and -v";
+        REPORTED.call_once(|| note(message));
+    }
+}
 
 /// A bound that settles whether the board's margin reaches `target`, or `None` if stopped first.
 pub fn settle(
@@ -51,6 +67,9 @@ pub fn settle(
             |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || work(UNLIMITED));
         // Fewer threads than were asked for reach the same answer.
         let workers: Vec<_> = (0..threads).map(start).map_while(Result::ok).collect();
+        if workers.len() < threads {
+            report_refused_threads();
+        }
         if workers.is_empty() {
             // Where there are no threads, as in a browser, this one's stack has to do.
             found = count(work(UNLIMITED));

@@ -58,6 +58,46 @@ fn network_files() {
     refused(&mut mancala("solve --ordering default"), 2, "must be dense, of width 32");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_files_name_cannot_drive_the_terminal() {
+    let (folder, name) = (tempfile::tempdir().unwrap(), "a\u{1b}]0;b\u{7}\r\u{9b}c");
+    fs::copy("models/networks/ordering.safetensors", folder.path().join(name)).unwrap();
+    let printed = |options: &str, player: String| {
+        let output = crate::mancala_in(&folder, &format!("match --games 2 {options} random"))
+            .arg(player)
+            .output()
+            .unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(
+            text.contains("a\\u001b]0;b") && text.chars().all(|c| c == '\n' || !c.is_control()),
+            "{text:?}"
+        );
+        text
+    };
+    printed("", format!("{name},sims=0"));
+    printed("", format!("{name}-absent"));
+    assert_eq!(
+        parse(&printed("--json", format!("{name},sims=0")))[0]["players"][1],
+        format!("{name},sims=0")
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_solver_with_no_room_for_threads_says_so_and_answers() {
+    let solve =
+        "ulimit -v 200000; exec \"$0\" solve --seeds-per-pit 3 --best --no-table --memory 8M --threads 64";
+    let mut command = assert_cmd::Command::new("sh");
+    let output = command
+        .args(["-c", solve, env!("CARGO_BIN_EXE_mancala")])
+        .env("MALLOC_ARENA_MAX", "1")
+        .output()
+        .unwrap();
+    assert!(String::from_utf8(output.stdout).unwrap().contains("best move: 5"));
+    assert_eq!(String::from_utf8(output.stderr).unwrap().matches("refused the solver").count(), 1);
+}
+
 #[test]
 fn cuda_never_falls_back_quietly() {
     refused(&mut mancala("analyse --sims 0 --device cuda"), 1, "CUDA cannot be used: ");
@@ -80,5 +120,5 @@ fn without_onnx_runtime_a_dense_network_plays_and_the_rest_says_what_to_do() {
     assert_eq!(json(&mut without_python(analyse))[0]["pv"], json(&mut mancala(analyse))[0]["pv"]);
     let notes = without_python(analyse).assert().success().get_output().stderr.clone();
     assert!(String::from_utf8(notes).unwrap().contains("using the native forward pass"));
-    refused(&mut without_python("bench search"), 1, "install Python 3.11 or later");
+    refused(&mut without_python("bench search"), 1, "install Python 3 with pip");
 }

@@ -1,4 +1,4 @@
-//! A learner and its workers over a shared folder. `scripts/cluster-test` covers S3 and Slurm.
+//! A learner and its workers over a shared folder. tests/cluster covers S3, and `scripts/cluster-test` Slurm.
 
 use std::{
     collections::HashSet,
@@ -70,6 +70,18 @@ fn a_run_learns_although_a_worker_and_the_learner_are_killed() {
     });
     refused(mancala("learn --run run").current_dir(here), 2, "another process is training");
     wait_until(|| !names(&run.join("samples")).is_empty() && run.join("network.safetensors").exists());
+    // A learner that is only paused keeps its run.
+    #[cfg(unix)]
+    {
+        let status =
+            || parse(&fs::read_to_string(run.join("exchange/status.json")).unwrap())[0]["learner"].clone();
+        let (before, id) = (status(), learner.0.id().to_string());
+        assert!(
+            std::process::Command::new("sh").args(["-c", "kill -STOP $0", &id]).status().unwrap().success()
+        );
+        refused(mancala("learn --run run").current_dir(here), 2, "another process is training");
+        assert_eq!(status(), before);
+    }
     drop((doomed, learner));
 
     fs::write(run.join("exchange/incoming/damaged.safetensors"), "not a shard").unwrap();
@@ -81,6 +93,7 @@ fn a_run_learns_although_a_worker_and_the_learner_are_killed() {
     assert!(number("outcome_kept") > 0.6 && number("steps") * 256.0 <= 1.5 * number("samples"), "{end}");
     assert!(workers.iter().all(|worker| worker["finished"] == true && worker["samples"].as_u64() > Some(0)));
     assert_ne!(workers[0]["worker"], workers[1]["worker"]);
+    assert_eq!(workers[0]["worker_id"], format!("{:016x}", workers[0]["worker"].as_u64().unwrap()));
 
     refused(mancala("learn --run run").current_dir(here), 2, "raise --samples");
     fs::remove_dir_all(run.join("exchange/incoming")).unwrap();
@@ -98,8 +111,11 @@ fn a_store_that_cannot_serve_is_refused() {
         ("learn quick --run .", "is not a run's folder"),
         ("learn --run new", "has no config yet"),
         ("selfplay --run ftp://host/run", "a folder or s3://"),
-        ("selfplay --run s3://bucket/run", "AWS_ACCESS_KEY_ID"),
+        ("selfplay --run s3:///run", "names no bucket"),
+        ("selfplay --run mistyped --patience 0.1", "no such folder"),
     ] {
-        refused(mancala(arguments).current_dir(&folder).env_remove("AWS_ACCESS_KEY_ID"), 2, cause);
+        refused(mancala(arguments).current_dir(&folder), 2, cause);
     }
+    assert!(!["new", "mistyped"].iter().any(|name| folder.path().join(name).exists()));
+    refused(mancala("selfplay --run . --patience 0.1").current_dir(&folder), 1, "no sign of a learner");
 }

@@ -7,6 +7,7 @@ mod best_move;
 #[cfg(feature = "train")]
 mod cluster;
 mod matches;
+mod networks;
 mod playing;
 mod rule_sets;
 mod studying;

@@ -33,6 +33,22 @@ fn each_opening_is_played_from_both_sides_whatever_the_threads() {
 }
 
 #[test]
+fn a_match_that_is_killed_has_saved_its_games_so_far() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = crate::process("match alpha-beta,depth=6 random --games 1000000 --save games");
+    let (mut child, file) = (command.current_dir(&folder).spawn().unwrap(), folder.path().join("games"));
+    let is_written = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        file.metadata().is_ok_and(|file| file.len() > 5000)
+    };
+    let was_written = (0..6000).any(is_written);
+    child.kill().unwrap();
+    assert!(was_written && !child.wait().unwrap().success());
+    let games = Game::parse_all(&fs::read_to_string(file).unwrap()).unwrap();
+    assert!(games.len() > 10 && games.iter().all(|game| game.position().final_score().is_some()));
+}
+
+#[test]
 fn repeated_games_do_not_narrow_the_interval() {
     let play = |games| mancala(&format!("match sims=0 sims=8,no-table --opening-moves 0 --games {games}"));
     let [few, many] = [2, 200].map(|games| json(&mut play(games)).remove(0));

@@ -120,7 +120,33 @@ fn a_full_disk_and_a_diverging_loss_leave_the_last_checkpoint_whole() {
     refused(mancala(&go_on).current_dir(&run), 1, "No space left on device");
     let wild = "--samples 1000000 --set learner.learning_rate=1 --set learner.weight_decay=0 --set learner.clip=1e6 \
                 --set network.blocks=64 --set learner.optimizer=adamw --set learner.warmup_steps=0 --out wild";
-    refused(mancala(&format!("train config.toml --threads 1 {wild}")).current_dir(&run), 1, "NaN");
+    refused(
+        mancala(&format!("train config.toml --threads 1 {wild}")).current_dir(&run),
+        1,
+        "nothing to resume",
+    );
     assert_eq!((numbers(&checkpoints), numbers(&run.path().join("wild/checkpoints"))), (before, vec![]));
     stdout(mancala(&go_on).current_dir(&run));
+}
+
+#[test]
+fn a_vast_but_finite_loss_pushes_out_no_checkpoint() {
+    let folder = tempfile::tempdir().unwrap();
+    let train = |more: &str| {
+        crate::mancala_in(
+            &folder,
+            &format!("train quick --out . --threads 1 --set checkpoints_kept=1 {more}"),
+        )
+    };
+    stdout(&mut train("--samples 5000"));
+    let before = numbers(&folder.path().join("checkpoints"));
+    // The first run ends within a few steps, and the second would save many times.
+    for end in ["--samples 12000", "--samples 1000000 --set checkpoint_seconds=1"] {
+        let wild = format!(
+            "{end} --set learner.learning_rate=1 --set learner.warmup_steps=0 --set learner.decay_share=0"
+        );
+        refused(&mut train(&wild), 1, &format!("can be resumed from ./checkpoints/step-{:012}", before[0]));
+        assert_eq!(numbers(&folder.path().join("checkpoints")), before);
+    }
+    stdout(&mut train("--samples 12000"));
 }

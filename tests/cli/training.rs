@@ -85,6 +85,14 @@ fn one_thread_repeats_a_run_exactly_and_runs_can_be_compared() {
 
     let rows = json(mancala("compare a <i>").current_dir(&folder));
     assert_eq!(rows[1]["config"], serde_json::json!({ "random_seed": "2" }));
+    let text = stdout(mancala("compare a <i>").current_dir(&folder));
+    let kept = rows.iter().map(|row| 100.0 * row["outcome_kept"].as_f64().unwrap());
+    let (low, high) = kept.fold((100.0_f64, 0.0_f64), |(low, high), kept| (low.min(kept), high.max(kept)));
+    let figures = format!("kept {:.1}% ({low:.1} to {high:.1})", low.midpoint(high));
+    assert!(
+        text.starts_with("a, <i> (2 seeds): ") && text.contains(&figures) && text.lines().count() == 1,
+        "{text}"
+    );
     let page = String::from_utf8(read("compare.html")).unwrap();
     assert!(page.contains("&lt;i&gt;") && !page.contains("<i>") && page.contains("a, 2 seeds"));
     refused(mancala("compare a absent").current_dir(&folder), 2, "cannot read the run absent");

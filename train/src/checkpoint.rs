@@ -1,11 +1,15 @@
 //! A checkpoint: the learner's state and the run's totals, in one safetensors file.
 
+use mancala_models::{
+    Architecture,
+    internal::{CHECKPOINT_FORMAT, shape_metadata},
+};
 use safetensors::{Dtype, tensor::TensorView};
 use serde::{Deserialize, Serialize};
 
 use crate::{config::Settings, container::Format, learner::State};
 
-const FORMAT: Format = Format { name: "mancala-checkpoint", version: 1 };
+const FORMAT: Format = Format { name: CHECKPOINT_FORMAT, version: 1 };
 const NAMES: [&str; 4] = ["weights", "average", "momentum", "variance"];
 
 /// How far a run has come, over all its resumes. With the config's seed, it also decides the random
@@ -35,14 +39,15 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
-    pub fn to_bytes(&self) -> Vec<u8> {
+    pub fn to_bytes(&self, architecture: Architecture) -> Vec<u8> {
         let State { weights, average, momentum, variance } = &self.state;
         let views = [weights, average, momentum, variance].map(|values| {
             TensorView::new(Dtype::F32, vec![values.len()], bytemuck::cast_slice(values))
                 .expect("it is a vector")
         });
         let totals = serde_json::json!(self.totals).to_string();
-        FORMAT.to_bytes(NAMES.into_iter().zip(views).collect(), vec![("totals", totals)])
+        let metadata = shape_metadata(architecture).into_iter().chain([("totals", totals)]);
+        FORMAT.to_bytes(NAMES.into_iter().zip(views).collect(), metadata.collect())
     }
 
     /// Reads the checkpoint of a network with this many weights.

@@ -3,11 +3,10 @@
 use std::{
     collections::HashMap,
     fmt::Display,
-    fs, io,
     path::{Path, PathBuf},
 };
 
-use mancala_models::internal::{safetensors_bytes, write_whole};
+use mancala_models::internal::{self, container, write_whole};
 use safetensors::{SafeTensors, tensor::TensorView};
 
 use crate::TrainError;
@@ -19,12 +18,8 @@ pub struct Format {
 
 impl Format {
     pub fn to_bytes(&self, tensors: Vec<(&str, TensorView)>, more: Vec<(&str, String)>) -> Vec<u8> {
-        let own = [
-            ("format", self.name.into()),
-            ("version", self.version.to_string()),
-            ("crc32", checksum(&tensors)),
-        ];
-        safetensors_bytes(tensors, own.into_iter().chain(more))
+        let own = vec![("format", self.name.into()), ("version", self.version.to_string())];
+        container::to_bytes(tensors, [own, more].concat())
     }
 
     /// The tensors and the metadata. `damaged` words the error for a file that is not whole.
@@ -44,36 +39,15 @@ impl Format {
             _ => return Err(damaged(&format!("it is not a {} file", self.name))),
         }
         let file = SafeTensors::deserialize(bytes).map_err(|error| damaged(&error))?;
-        if field("crc32") != checksum(&file.iter().collect::<Vec<_>>()) {
+        if field(container::CHECKSUM) != container::checksum(&file) {
             return Err(damaged(&"its checksum is wrong"));
         }
         Ok((file, metadata))
     }
 }
 
-/// Of the tensors' data, in the order of their names.
-fn checksum(tensors: &[(&str, TensorView)]) -> String {
-    let (mut sorted, mut hasher) = (Vec::from_iter(tensors), crc32fast::Hasher::new());
-    sorted.sort_by_key(|(name, _)| *name);
-    for (_, tensor) in sorted {
-        hasher.update(tensor.data());
-    }
-    format!("{:08x}", hasher.finalize())
-}
-
-/// The files `PREFIX<number>.safetensors` of a folder, which may be missing, by their numbers.
 pub fn numbered(folder: &Path, prefix: &str) -> Result<Vec<(u64, PathBuf)>, TrainError> {
-    let entries = match fs::read_dir(folder) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries.map_err(TrainError::file(folder))?,
-    };
-    let number = |name: &str| name.strip_prefix(prefix)?.strip_suffix(".safetensors")?.parse().ok();
-    let mut files: Vec<_> = entries
-        .flatten()
-        .filter_map(|entry| Some((number(entry.file_name().to_str()?)?, entry.path())))
-        .collect();
-    files.sort();
-    Ok(files)
+    internal::numbered(folder, prefix).map_err(TrainError::file(folder))
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), TrainError> {

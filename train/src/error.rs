@@ -24,8 +24,10 @@ pub enum TrainError {
         /// What the system said.
         cause: io::Error,
     },
-    /// The losses or the weights are not numbers any more.
-    #[error("training diverged to NaN; lower learner.learning_rate (the last checkpoint is whole)")]
+    /// The loss is NaN, or far above an untrained network's. No such state is ever saved.
+    #[error(
+        "training diverged, to NaN or a vast loss; lower learner.learning_rate, or raise learner.warmup_steps"
+    )]
     Diverged,
     /// The card has too little free memory.
     #[error(
@@ -55,6 +57,12 @@ impl TrainError {
     pub(crate) fn selfplay(error: &EvaluatorError) -> Self {
         Self::evaluator("self-play", "selfplay.games or learner.batch", error)
     }
+}
+
+/// Does a thread's work. A panic, which has printed its own message, becomes an error that can end the run.
+pub(crate) fn without_panic<E: From<TrainError>>(work: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
+    let failed = |_| Err(TrainError::Failed("one of its threads panicked".into()).into());
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(failed)
 }
 
 impl From<RuntimeError> for TrainError {

@@ -12,10 +12,12 @@ mod container;
 mod cuda;
 #[cfg(test)]
 mod damage;
+mod divergence;
 mod error;
 mod learner;
 mod log;
 mod meter;
+mod npz;
 mod observers;
 mod options;
 mod replay;
@@ -40,12 +42,13 @@ pub use run::train;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::{
-        cluster::{Coordinator, Store, Worked, work},
+        cluster::{Absent, Coordinator, Store, Worked, work},
         config::Optimizer,
         cuda::*,
         learner::{Engine, Learner, Probe, State, optimizer},
+        npz::write_npz,
         sample::Sample,
-        selfplay::{Counts, SelfPlay, endgame_table},
-        shards::samples_as_npz,
+        selfplay::{Actor, Counts, SelfPlay, endgame_table},
+        shards::read as read_samples,
     };
 }

@@ -2,16 +2,19 @@
 
 use std::{
     fs::{self, File},
-    io::Write,
+    io::{self, BufRead, BufReader, BufWriter, Write},
     path::{Path, PathBuf},
 };
 
+use mancala_models::internal::write_whole_with;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::{TrainError, tensorboard};
+use crate::{TrainError, checkpoint::Totals, tensorboard};
 
 const VERSION: u32 = 1;
+/// A time may come back from JSON with another last digit.
+const ROUNDING: f64 = 1e-6;
 
 pub struct Log {
     run: PathBuf,
@@ -33,6 +36,32 @@ impl Log {
         let events = folder.join(name);
         append(&events, &first)?;
         Ok(Self { run: run.to_owned(), events })
+    }
+
+    /// Drops what was logged after the checkpoint of these totals, and any damaged line, so that no curve goes back.
+    pub fn rewind(&self, to: Totals) -> Result<(), TrainError> {
+        let stays = |line: &[u8]| {
+            serde_json::from_slice(line)
+                .is_ok_and(|at: Totals| at.seconds <= to.seconds + ROUNDING && at.steps <= to.steps)
+        };
+        for path in ["metrics.jsonl", "scores.jsonl"]
+            .map(|name| self.run.join(name))
+            .into_iter()
+            .filter(|path| path.exists())
+        {
+            let copy = |new: &mut File| -> io::Result<()> {
+                let mut new = BufWriter::new(new);
+                for line in BufReader::new(File::open(&path)?).split(b'\n') {
+                    let line = line?;
+                    if stays(&line) {
+                        new.write_all(&line).and_then(|()| new.write_all(b"\n"))?;
+                    }
+                }
+                new.flush()
+            };
+            write_whole_with(&path, copy).map_err(TrainError::file(&path))?;
+        }
+        append(&self.events, &tensorboard::restart(to.steps + 1))
     }
 
     /// Adds a line to `NAME.jsonl`, and its numbers to the events as `NAME/FIELD`.

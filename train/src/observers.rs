@@ -10,6 +10,8 @@ use mancala_models::{Device, Network};
 use crate::{
     Config, Event, Progress, Run, TrainError,
     checkpoint::{Checkpoint, Totals},
+    config::Settings,
+    divergence::{PROBE_SAMPLES, check_state},
     learner::Learner,
     log::Log,
     meter::Meter,
@@ -66,6 +68,7 @@ impl<'a> Observers<'a> {
     /// Starts the clock, from the totals that the run has so far.
     pub fn begin(&mut self, network: Network, totals: Totals) -> Result<(), TrainError> {
         (self.meter, self.saved_at) = (Meter::new(self.config, totals), totals.seconds);
+        self.log.rewind(totals)?;
         self.scorer.submit(network, totals)
     }
 
@@ -76,12 +79,19 @@ impl<'a> Observers<'a> {
         if share >= 1.0 || self.run.stop.load(Ordering::Relaxed) {
             return Ok(None);
         }
-        let saves = self.now.seconds >= self.saved_at + self.config.settings.checkpoint_seconds;
+        if self.saving.as_ref().is_some_and(JoinHandle::is_finished) {
+            self.finish_saving()?;
+        }
+        let Settings { checkpoint_seconds, keep_network_seconds: period, .. } = self.config.settings;
+        let keeps = period > 0.0 && (self.now.seconds / period).floor() > (self.saved_at / period).floor();
+        // A slow store gets fewer checkpoints, and does not hold up the steps.
+        let saves =
+            self.saving.is_none() && (keeps || self.now.seconds >= self.saved_at + checkpoint_seconds);
         if saves || self.now.seconds >= self.meter.last.seconds + REPORT_SECONDS {
             self.report(learner, counts)?;
         }
         if saves {
-            self.start_saving(learner)?;
+            self.start_saving(learner, keeps)?;
             (self.tell)(Event::Saving);
         }
         Ok(Some(share))
@@ -102,7 +112,7 @@ impl<'a> Observers<'a> {
         self.scorer.submit(learner.network()?, self.now)?;
         self.scorer.wait()?;
         self.report(learner, counts)?;
-        self.start_saving(learner)?;
+        self.start_saving(learner, self.config.settings.keep_network_seconds > 0.0)?;
         self.finish_saving().map(|()| self.meter.last)
     }
 
@@ -114,14 +124,16 @@ impl<'a> Observers<'a> {
     }
 
     /// On another thread, so that the device does not wait for the disk.
-    fn start_saving(&mut self, learner: &mut Learner) -> Result<(), TrainError> {
+    fn start_saving(&mut self, learner: &mut Learner, keeps_network: bool) -> Result<(), TrainError> {
         let covered = self.run.coordinator.clone().map(|coordinator| (coordinator.take_names(), coordinator));
         let checkpoint = Checkpoint { state: learner.state()?, totals: self.now };
         let (samples, folder) = (self.replay.take_unsaved(), self.folder.clone());
+        let (architecture, probes) = (self.config.architecture(), self.replay.some(PROBE_SAMPLES));
         self.finish_saving()?;
         self.saved_at = self.now.seconds;
         self.saving = Some(thread::spawn(move || {
-            folder.save(&checkpoint, &samples)?;
+            check_state(architecture, &checkpoint.state, &probes)?;
+            folder.save(&checkpoint, &samples, keeps_network)?;
             covered.map_or(Ok(()), |(names, coordinator)| coordinator.saved(&names))
         }));
         Ok(())

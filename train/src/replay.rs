@@ -86,6 +86,12 @@ impl ReplayBuffer {
         [&older[older.len() - (count - from_newer)..], &newer[newer.len() - from_newer..]].concat()
     }
 
+    /// Up to this many of its samples, from all over it.
+    pub fn some(&self, count: usize) -> Vec<Sample> {
+        let ring = self.ring.lock();
+        ring.samples.iter().copied().step_by(ring.samples.len().div_ceil(count).max(1)).collect()
+    }
+
     fn when(&self, ready: impl Fn(&Ring) -> bool) -> Option<MutexGuard<'_, Ring>> {
         let mut ring = self.ring.lock();
         self.changed.wait_while_for(&mut ring, |ring| !ready(ring), PATIENCE);

@@ -5,15 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use mancala_models::Network;
-
-use crate::{
-    Config, TrainError,
-    checkpoint::Checkpoint,
-    container::{self, write},
-    sample::Sample,
-    shards,
+use mancala_models::{
+    Network,
+    internal::{STEP, by_step},
 };
+
+use crate::{Config, TrainError, checkpoint::Checkpoint, container::write, sample::Sample, shards};
 
 pub struct RunFolder {
     path: PathBuf,
@@ -25,21 +22,9 @@ pub struct RunFolder {
 impl RunFolder {
     /// Takes a new or empty folder, or that of an earlier run of the same network.
     pub fn open(path: &Path, config: &Config) -> Result<Self, TrainError> {
-        let (config_path, lock_path) = (path.join("config.toml"), path.join("lock"));
-        claim(path)?;
-        let lock = File::create(&lock_path).map_err(TrainError::file(&lock_path))?;
-        match lock.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => {
-                return Err(TrainError::BadInput(format!(
-                    "another process is training in {}",
-                    path.display()
-                )));
-            }
-            Err(TryLockError::Error(cause)) => return Err(TrainError::file(lock_path)(cause)),
-        }
-        let folder = Self { path: path.to_owned(), config: config.clone(), _lock: lock };
-        if !folder.checkpoints()?.is_empty() {
+        let config_path = path.join("config.toml");
+        let folder = Self { path: path.to_owned(), config: config.clone(), _lock: lock(path)? };
+        if !checkpoints(path)?.is_empty() {
             let text = fs::read_to_string(&config_path).map_err(TrainError::file(&config_path))?;
             let earlier = Config::parse(&text, &[]).map_err(|error| error.to_string());
             earlier
@@ -54,45 +39,59 @@ impl RunFolder {
     }
 
     pub fn newest_checkpoint(&self) -> Result<Option<Checkpoint>, TrainError> {
-        let Some(path) = self.checkpoints()?.pop() else { return Ok(None) };
+        let Some(path) = checkpoints(&self.path)?.pop() else { return Ok(None) };
         let bytes = fs::read(&path).map_err(TrainError::file(&path))?;
         let checkpoint = Checkpoint::from_bytes(&bytes, self.config.architecture().weights());
         checkpoint.map(Some).map_err(|cause| TrainError::BadInput(format!("{}: {cause}", path.display())))
     }
 
-    /// Writes the new samples, the checkpoint and its network, and only then removes old checkpoints.
-    pub fn save(&self, checkpoint: &Checkpoint, new_samples: &[Sample]) -> Result<(), TrainError> {
-        let network = Network::from_weights(self.config.architecture(), checkpoint.state.average.clone());
-        let network = network.map_err(|_| TrainError::Diverged)?;
+    /// Writes the new samples, the checkpoint and its network, and only then removes old checkpoints. If it
+    /// `keeps` the network, that gets a copy which stays.
+    pub fn save(
+        &self,
+        checkpoint: &Checkpoint,
+        new_samples: &[Sample],
+        keeps: bool,
+    ) -> Result<(), TrainError> {
+        let architecture = self.config.architecture();
+        let network = Network::from_weights(architecture, checkpoint.state.average.clone());
+        let network = network.map_err(|_| TrainError::Diverged)?.to_bytes();
         shards::add(&self.path, new_samples, self.config.settings.replay.window)?;
-        let name = format!("step-{:012}.safetensors", checkpoint.totals.steps);
-        write(&self.path.join("checkpoints").join(name), &checkpoint.to_bytes())?;
-        write(&self.path.join("network.safetensors"), &network.to_bytes())?;
-        for old in self.checkpoints()?.iter().rev().skip(self.config.settings.checkpoints_kept) {
+        let name = format!("{STEP}{:012}.safetensors", checkpoint.totals.steps);
+        write(&self.path.join("checkpoints").join(&name), &checkpoint.to_bytes(architecture))?;
+        write(&self.path.join("network.safetensors"), &network)?;
+        if keeps {
+            let folder = self.path.join("networks");
+            fs::create_dir_all(&folder).map_err(TrainError::file(&folder))?;
+            write(&folder.join(name), &network)?;
+        }
+        for old in checkpoints(&self.path)?.iter().rev().skip(self.config.settings.checkpoints_kept) {
             fs::remove_file(old).map_err(TrainError::file(old))?;
         }
         Ok(())
     }
-
-    /// Oldest first.
-    fn checkpoints(&self) -> Result<Vec<PathBuf>, TrainError> {
-        Ok(container::numbered(&self.path.join("checkpoints"), "step-")?
-            .into_iter()
-            .map(|file| file.1)
-            .collect())
-    }
 }
 
-/// Marks a new or empty folder as a run's, and refuses one that has other files.
-pub fn claim(path: &Path) -> Result<(), TrainError> {
+/// Oldest first.
+fn checkpoints(run: &Path) -> Result<Vec<PathBuf>, TrainError> {
+    by_step(run, "checkpoints").map_err(TrainError::file(run))
+}
+
+/// Takes a new or empty folder or a run's, for as long as the file is open.
+pub fn lock(path: &Path) -> Result<File, TrainError> {
+    let refuse = |cause: String| Err(TrainError::BadInput(cause));
     let has_files = fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_some());
     if path.is_file() || has_files && !path.join("checkpoints").exists() {
-        return Err(TrainError::BadInput(format!(
-            "{} is not a run's folder, and is not empty",
-            path.display()
-        )));
+        return refuse(format!("{} is not a run's folder, and is not empty", path.display()));
     }
-    fs::create_dir_all(path.join("checkpoints")).map_err(TrainError::file(path))
+    fs::create_dir_all(path.join("checkpoints")).map_err(TrainError::file(path))?;
+    let lock_path = path.join("lock");
+    let lock = File::create(&lock_path).map_err(TrainError::file(&lock_path))?;
+    match lock.try_lock() {
+        Ok(()) => Ok(lock),
+        Err(TryLockError::WouldBlock) => refuse(format!("another process is training in {}", path.display())),
+        Err(TryLockError::Error(cause)) => Err(TrainError::file(lock_path)(cause)),
+    }
 }
 
 /// A checkpoint is tied to these keys; any other may change between resumes.

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use half::f16;
-use mancala_engine::{Board, PITS, Rules};
+use mancala_engine::{Board, Move, PITS, Rules};
 use rand::{Rng, RngExt};
 
 /// A board in twelve bytes, as `Board::pits` gives them. A pit holds at most 96 seeds, so each row's top bits
@@ -59,6 +59,18 @@ impl Sample {
         let policy = self.policy.map(f32::from);
         let best = policy.into_iter().fold(0.0, f32::max);
         policy.map(|share| (best / share).ln().min(Self::MOST_REGRET))
+    }
+
+    /// Whether self-play under these rules could have made it. The kernels index tables by its seeds and outcome.
+    pub(crate) fn is_possible(&self, rules: Rules) -> bool {
+        let (board, policy) = (self.board.under(rules), self.policy.map(f32::from));
+        let legal = board.moves();
+        let fits =
+            |mv: Move| if legal.contains(mv) { policy[mv.index()] >= 0.0 } else { policy[mv.index()] == 0.0 };
+        PackedBoard::new(board) == self.board
+            && Move::ALL.into_iter().all(fits)
+            && (policy.iter().sum::<f32>() - 1.0).abs() < 0.01
+            && [self.value, self.outcome].iter().all(|margin| margin.abs() <= f32::from(board.seeds()))
     }
 
     /// A random board with arbitrary targets, for tests and benchmarks.

@@ -1,21 +1,18 @@
 //! A run's newest samples on disk: one shard for each checkpoint, as many as fill the replay buffer.
 
-use std::{fmt::Display, fs, io::Cursor, path::Path};
+use std::{fmt::Display, fs, path::Path};
 
-use mancala_engine::{PITS, Rules};
-use ndarray::{Array1, Array2, arr0};
-use ndarray_npy::{NpzWriter, WriteNpzError};
+use mancala_engine::Rules;
 use safetensors::{Dtype, tensor::TensorView};
 
 use crate::{
     TrainError,
     container::{self, Format},
-    sample::{PackedBoard, Sample},
+    sample::Sample,
     selfplay::Counts,
 };
 
 const FORMAT: Format = Format { name: "mancala-samples", version: 1 };
-const NPZ_VERSION: u32 = 1;
 const PREFIX: &str = "shard-";
 
 /// Writes a shard, and then removes those whose samples are all older than the newest `kept`.
@@ -71,45 +68,16 @@ pub fn from_bytes(bytes: &[u8], rules: Rules) -> Result<(Vec<Sample>, Counts), S
     let (file, metadata) = FORMAT.open(bytes, &damaged)?;
     let tensor = file.tensor("samples").map_err(|error| damaged(&error))?;
     let samples: Vec<Sample> = bytemuck::pod_collect_to_vec(tensor.data());
-    // The kernels index tables by these seed counts.
-    let is_playable = |sample: &Sample| {
-        let board = sample.board.under(rules);
-        !board.is_over() && PackedBoard::new(board) == sample.board
-    };
-    let is_whole = tensor.shape() == [samples.len(), size_of::<Sample>()] && samples.iter().all(is_playable);
+    let is_whole = tensor.shape() == [samples.len(), size_of::<Sample>()]
+        && samples.iter().all(|sample| sample.is_possible(rules));
     let [games, evaluations] = ["games", "evaluations"]
         .map(|key| metadata.get(key).and_then(|count| count.parse::<u32>().ok()).unwrap_or(0).into());
     let counts = Counts { games, evaluations, samples: samples.len() as u64, ..Counts::default() };
-    if is_whole { Ok((samples, counts)) } else { Err(damaged(&"it holds something other than samples")) }
-}
-
-/// The number of samples that a run's folder holds, and those samples as the contents of a `NumPy` archive.
-pub fn samples_as_npz(run: &Path, rules: Rules) -> Result<(usize, Vec<u8>), TrainError> {
-    let samples = read(run, rules)?;
-    if samples.is_empty() {
-        return Err(TrainError::BadInput(format!(
-            "{} is not the folder of a run with samples",
-            run.display()
-        )));
+    if is_whole {
+        Ok((samples, counts))
+    } else {
+        Err(damaged(&"it holds a board or a target that cannot be"))
     }
-    let write = || {
-        let (mut npz, rows) = (NpzWriter::new(Cursor::new(Vec::new())), samples.len());
-        npz.add_array("version", &arr0(NPZ_VERSION))?;
-        let (pits, leads): (Vec<_>, Vec<_>) =
-            samples.iter().map(|sample| (sample.board.pits(), sample.board.lead())).unzip();
-        npz.add_array("pits", &Array2::from(pits))?;
-        if rules.ends_on_majority() {
-            npz.add_array("lead", &Array1::from_shape_fn(rows, |row| leads[row] as i8))?;
-        }
-        npz.add_array(
-            "policy",
-            &Array2::from_shape_fn((rows, PITS), |(row, pit)| samples[row].policy[pit].to_f32()),
-        )?;
-        npz.add_array("value", &Array1::from_shape_fn(rows, |row| samples[row].value))?;
-        npz.add_array("outcome", &Array1::from_shape_fn(rows, |row| samples[row].outcome))?;
-        Ok::<_, WriteNpzError>((rows, npz.finish()?.into_inner()))
-    };
-    write().map_err(|error| TrainError::Failed(error.to_string()))
 }
 
 #[cfg(test)]
@@ -130,5 +98,23 @@ mod tests {
         let mut bytes = to_bytes(&samples, Counts::default());
         *bytes.last_mut().unwrap() ^= 1;
         assert!(from_bytes(&bytes, Rules::Kalah).unwrap_err().contains("checksum"));
+    }
+
+    #[test]
+    fn a_target_that_cannot_be_is_refused() {
+        let board = mancala_engine::Board::new([0, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4]).unwrap();
+        let policy = |shares: [f32; 6]| shares.map(half::f16::from_f32);
+        let (board, sure) = (crate::sample::PackedBoard::new(board), policy([0.0, 1.0, 0.0, 0.0, 0.0, 0.0]));
+        let sound = Sample { board, policy: sure, value: -44.0, outcome: 44.0 };
+        let opens = |sample| from_bytes(&to_bytes(&[sound, sample], Counts::default()), Rules::Kalah).is_ok();
+        assert!(opens(sound));
+        for wrong in [1000.0, -45.0, f32::NAN, f32::INFINITY] {
+            assert!(!opens(Sample { outcome: wrong, ..sound }) && !opens(Sample { value: wrong, ..sound }));
+        }
+        for [empty, first, second] in
+            [[1.0, 0.0, 0.0], [0.0, 2.0, -1.0], [0.0; 3], [0.0, 1.0, f32::NAN], [0.0, 1.0, 1.0]]
+        {
+            assert!(!opens(Sample { policy: policy([empty, first, second, 0.0, 0.0, 0.0]), ..sound }));
+        }
     }
 }

@@ -14,6 +14,15 @@ struct Event {
     file_version: Option<String>,
     #[prost(message, optional, tag = "5")]
     summary: Option<Summary>,
+    #[prost(message, optional, tag = "7")]
+    session: Option<Session>,
+}
+
+#[derive(Message)]
+struct Session {
+    /// 1 is a start.
+    #[prost(int32, tag = "1")]
+    status: i32,
 }
 
 #[derive(Message)]
@@ -41,8 +50,18 @@ pub fn scalars(step: u64, scalars: impl Iterator<Item = (String, f32)>) -> Vec<u
     record(&Event {
         wall_time: now(),
         step: step as i64,
-        file_version: None,
         summary: Some(Summary { values }),
+        ..Event::default()
+    })
+}
+
+/// Has `TensorBoard` forget the earlier files' events from this step on.
+pub fn restart(step: u64) -> Vec<u8> {
+    record(&Event {
+        wall_time: now(),
+        step: step as i64,
+        session: Some(Session { status: 1 }),
+        ..Event::default()
     })
 }
 

@@ -1,16 +1,17 @@
 //! Reading training runs from their folders, to report on one or compare several.
 
+mod log;
 mod page;
 mod seeds;
 
-use std::{fs, io, path::Path};
+use std::{fs, path::Path};
 
+use log::Log;
 pub use page::page;
-use serde_json::Value;
+pub use seeds::families;
+use serde_json::{Value, json};
 
-use crate::{BenchError, fields::number};
-
-const VERSION: u64 = 1;
+use crate::BenchError;
 
 /// A run's config and curves.
 pub struct RunRecord {
@@ -18,8 +19,8 @@ pub struct RunRecord {
     pub name: String,
     /// Each key, with its section, and its value.
     config: Vec<(String, String)>,
-    metrics: Vec<Value>,
-    scores: Vec<Value>,
+    metrics: Log,
+    scores: Log,
 }
 
 impl RunRecord {
@@ -30,23 +31,27 @@ impl RunRecord {
         let config = fs::read_to_string(folder.join("config.toml")).map_err(|error| error.to_string());
         let config =
             config.and_then(|text| text.parse().map_err(|error: toml::de::Error| error.message().into()));
+        let log = |name| Log::read(&folder.join(name)).map_err(|error| failed(format!("{name}: {error}")));
         Ok(Self {
             name: folder.components().collect::<std::path::PathBuf>().display().to_string(),
             config: keys("", &config.map_err(|cause| failed(format!("config.toml: {cause}")))?),
-            metrics: lines(folder, "metrics.jsonl").map_err(failed)?,
-            scores: lines(folder, "scores.jsonl").map_err(failed)?,
+            metrics: log("metrics.jsonl")?,
+            scores: log("scores.jsonl")?,
         })
     }
 
     /// Its name, totals and last score.
     pub fn summary(&self) -> Value {
-        let last =
-            |lines: &[Value], field: &str| lines.last().map_or(Value::Null, |line| line[field].clone());
         let totals =
-            ["seconds", "steps", "games", "samples"].map(|field| (field, last(&self.metrics, field)));
-        let scores =
-            ["outcome_kept", "seeds_lost", "margin_error"].map(|field| (field, last(&self.scores, field)));
+            ["seconds", "steps", "games", "samples"].map(|field| (field, self.metrics.last[field].clone()));
+        let scores = ["outcome_kept", "seeds_lost", "margin_error"]
+            .map(|field| (field, self.scores.last[field].clone()));
         [("run", self.name.as_str().into())].into_iter().chain(totals).chain(scores).collect()
+    }
+
+    /// Both logs, each as a list of numbers for each field.
+    pub fn curves(&self) -> Value {
+        json!({ "metrics": self.metrics.columns, "scores": self.scores.columns })
     }
 
     fn value(&self, key: &str) -> &str {
@@ -55,7 +60,7 @@ impl RunRecord {
 }
 
 /// The keys on which the runs disagree, each with every run's value. Of a single run, all its keys.
-pub fn differences(runs: &[RunRecord]) -> Vec<(&str, Vec<&str>)> {
+pub fn differences<'a>(runs: &[&'a RunRecord]) -> Vec<(&'a str, Vec<&'a str>)> {
     let mut rows: Vec<(&str, Vec<&str>)> = Vec::new();
     for (key, _) in runs.iter().flat_map(|run| &run.config) {
         let values: Vec<&str> = runs.iter().map(|run| run.value(key)).collect();
@@ -73,24 +78,4 @@ fn keys(section: &str, table: &toml::Table) -> Vec<(String, String)> {
         value => vec![(format!("{section}{key}"), value.to_string())],
     });
     entries.collect()
-}
-
-/// Without the half-written lines of a killed run, and those that a resume from its checkpoint has replaced.
-fn lines(folder: &Path, name: &str) -> Result<Vec<Value>, String> {
-    let text = match fs::read_to_string(folder.join(name)) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-        text => text.map_err(|error| format!("{name}: {error}"))?,
-    };
-    let mut lines: Vec<Value> = Vec::new();
-    for line in text.lines().flat_map(serde_json::from_str::<Value>).filter(Value::is_object) {
-        if line["version"].as_u64() > Some(VERSION) {
-            return Err(format!(
-                "{name} has version {}, which needs a newer release of mancala",
-                line["version"]
-            ));
-        }
-        while lines.pop_if(|last| number(last, "seconds") > number(&line, "seconds")).is_some() {}
-        lines.push(line);
-    }
-    Ok(lines)
 }

@@ -5,7 +5,7 @@ use std::{fmt::Write, iter::once};
 use html_escape::encode_text;
 use serde_json::Value;
 
-use super::{RunRecord, differences, seeds};
+use super::{Log, RunRecord, differences, seeds};
 use crate::{
     BenchError,
     fields::{
@@ -41,7 +41,7 @@ const RATES: [Column; 2] = [
     ("evaluations a second", "evaluations_per_second", Number(0)),
 ];
 
-type Log = fn(&RunRecord) -> &[Value];
+type Pick = fn(&RunRecord) -> &Log;
 
 /// The runs' curves by time and by samples, and their configs.
 pub fn page(runs: &[RunRecord]) -> Result<String, BenchError> {
@@ -56,7 +56,7 @@ pub fn page(runs: &[RunRecord]) -> Result<String, BenchError> {
         |run: &RunRecord| SUMMARY.map(|(_, field, show)| cell(&run.summary()[field], show)).to_vec();
     html += &table(SUMMARY.map(|column| column.0.to_owned()).to_vec(), runs.iter().map(summary));
 
-    let (scores, metrics): (Log, Log) = (|run| &run.scores, |run| &run.metrics);
+    let (scores, metrics): (Pick, Pick) = (|run| &run.scores, |run| &run.metrics);
     for (heading, log, curves) in [
         ("The network alone on solved positions", scores, &SCORES[..]),
         ("Losses", metrics, &LOSSES),
@@ -74,7 +74,7 @@ pub fn page(runs: &[RunRecord]) -> Result<String, BenchError> {
     }
     let _ =
         writeln!(html, "<h2>{}</h2>", if runs.len() == 1 { "Config" } else { "Where the configs differ" });
-    let rows = differences(runs)
+    let rows = differences(&runs.iter().collect::<Vec<_>>())
         .into_iter()
         .map(|(key, values)| once(key).chain(values).map(str::to_owned).collect());
     Ok(html + &table(once("key".to_owned()).chain(names()).collect(), rows))
@@ -85,14 +85,16 @@ fn curve(x: &'static str, y: (&'static str, &'static str), show: Show) -> Plot {
 }
 
 /// One named curve for each recipe.
-fn rows(runs: &[RunRecord], log: Log, axes: [&str; 2]) -> Vec<Value> {
+fn rows(runs: &[RunRecord], log: Pick, axes: [&str; 2]) -> Vec<Value> {
     let mut all = Vec::new();
     for family in seeds::families(runs) {
         let name = match family.len() {
             1 => family[0].name.clone(),
             seeds => format!("{}, {seeds} seeds", family[0].name),
         };
-        for row in seeds::mean_curve(&family.into_iter().map(log).collect::<Vec<_>>(), axes) {
+        for row in
+            seeds::mean_curve(&family.into_iter().map(|run| log(run).curve(axes)).collect::<Vec<_>>(), axes)
+        {
             all.push_mut(row)["run"] = name.as_str().into();
         }
     }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::RunRecord;
+use crate::plot::thinned;
 
 /// The runs by their configs, in order of first appearance.
 pub fn families(runs: &[RunRecord]) -> Vec<Vec<&RunRecord>> {
@@ -22,11 +23,10 @@ pub fn families(runs: &[RunRecord]) -> Vec<Vec<&RunRecord>> {
     families
 }
 
-/// The mean of `y` over some logs, with its range as `low` and `high`, at each `x` of the first that all reach.
-pub fn mean_curve(logs: &[&[Value]], [x, y]: [&str; 2]) -> Vec<Value> {
-    let point = |line: &Value| line[x].as_f64().zip(line[y].as_f64());
-    let curves: Vec<Vec<(f64, f64)>> =
-        logs.iter().map(|log| log.iter().filter_map(point).collect()).collect();
+/// The mean of some curves as rows of `x` and `y`, with its range as `low` and `high`, along the first curve as
+/// far as all reach.
+pub fn mean_curve(curves: &[Vec<(f64, f64)>], [x, y]: [&str; 2]) -> Vec<Value> {
+    let curves: Vec<_> = curves.iter().map(|curve| thinned(curve)).collect();
     let row = |&(at, own): &(f64, f64)| {
         let others = curves[1..].iter().map(|curve| height(curve, at));
         let heights: Vec<f64> = others.chain([Some(own)]).collect::<Option<_>>()?;
@@ -51,13 +51,11 @@ mod tests {
 
     #[test]
     fn seeds_are_averaged_where_all_have_been() {
-        let log =
-            |points: &[[f64; 2]]| points.iter().map(|[x, y]| json!({ "x": x, "y": y })).collect::<Vec<_>>();
-        let (one, other) = (log(&[[0.0, 1.0], [1.0, 2.0], [5.0, 9.0]]), log(&[[0.0, 3.0], [4.0, 7.0]]));
+        let (one, other) = (vec![(0.0, 1.0), (1.0, 2.0), (5.0, 9.0)], vec![(0.0, 3.0), (4.0, 7.0)]);
         let expected = [
             json!({ "x": 0.0, "y": 2.0, "low": 1.0, "high": 3.0 }),
             json!({ "x": 1.0, "y": 3.0, "low": 2.0, "high": 4.0 }),
         ];
-        assert_eq!(mean_curve(&[&one, &other], ["x", "y"]), expected);
+        assert_eq!(mean_curve(&[one, other], ["x", "y"]), expected);
     }
 }

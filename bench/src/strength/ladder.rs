@@ -57,7 +57,7 @@ pub fn bench_elo(
             let above = format!("above {}", entrants[0].name());
             let mut row = json!({ "player": entrant.name(), "rung": rung, "simulations": entrant.simulations(), "above": above });
             if rung > 0 {
-                let (_, score) = terms.play([entrant, entrants[rung - 1]], &|_| {})?;
+                let score = terms.play([entrant, entrants[rung - 1]], &mut |_| Ok(()))?;
                 rating += score.elo;
                 warnings.extend(score.warning().map(|warning| format!("{}: {warning}", entrant.name())));
                 merge(&mut row, json!(score));

@@ -1,24 +1,20 @@
 //! The network file: safetensors, with the format's version and the network's shape in its metadata.
 
-use std::{
-    collections::HashMap,
-    fs::File,
-    io::{self, Read},
-    path::Path,
-    str::FromStr,
-};
+use std::{collections::HashMap, io, str::FromStr};
 
 use half::f16;
 use mancala_engine::Rules;
 use safetensors::{Dtype, SafeTensorError, SafeTensors, tensor::TensorView};
 
-use super::architecture::Part;
+use super::{architecture::Part, container};
 use crate::{Architecture, Network, Trunk, encoding};
 
 const FORMAT: &str = "mancala-network";
+/// A checkpoint plays with the running average of its weights.
+pub const CHECKPOINT_FORMAT: &str = "mancala-checkpoint";
 const VERSION: u32 = 1;
-/// Above the size of the largest architecture.
-const MAX_BYTES: u64 = 1300 << 20;
+
+pub(super) type Metadata = HashMap<String, String>;
 
 /// Why a network file cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -45,48 +41,36 @@ pub enum NetworkError {
 }
 
 impl NetworkError {
+    pub(super) const NOT_SAFETENSORS: Self = Self::Foreign("it is not in the safetensors format");
+
+    #[cfg(feature = "serving")]
     pub(crate) fn check_rules(own: Rules, wanted: Rules) -> Result<(), Self> {
         if own == wanted { Ok(()) } else { Err(Self::OtherRules(own, wanted)) }
     }
 }
 
 impl Network {
-    /// The network that a user names: a network file, a run's folder, or `default` for the shipped one. If
-    /// rules are given, it must be for those.
-    pub fn find(name: &Path, rules: Option<Rules>) -> Result<Self, NetworkError> {
-        let network = match name.to_str() {
-            Some("default") => Self::shipped(rules.unwrap_or_default()),
-            _ if name.is_dir() => Self::load(&name.join("network.safetensors"))?,
-            _ => Self::load(name)?,
-        };
-        rules.map_or(Ok(()), |rules| NetworkError::check_rules(network.rules(), rules)).map(|()| network)
-    }
-
-    /// Reads a network file.
-    pub fn load(path: &Path) -> Result<Self, NetworkError> {
-        let file = File::open(path)?;
-        if file.metadata()?.len() > MAX_BYTES {
-            return Err(NetworkError::Foreign("it is larger than any network"));
-        }
-        let mut bytes = Vec::new();
-        file.take(MAX_BYTES).read_to_end(&mut bytes)?;
-        Self::from_bytes(&bytes)
-    }
-
-    /// Reads the contents of a network file.
+    /// Reads the contents of a network file, or of a checkpoint that has its shape.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, NetworkError> {
-        let unreadable = |error| match error {
-            SafeTensorError::HeaderTooSmall
-            | SafeTensorError::InvalidHeaderLength
-            | SafeTensorError::MetadataIncompleteBuffer => NetworkError::CutOff,
-            _ => NetworkError::Foreign("it is not in the safetensors format"),
-        };
-        let metadata =
-            SafeTensors::read_metadata(bytes).map_err(unreadable)?.1.metadata().clone().unwrap_or_default();
-        let architecture = architecture(&metadata)?;
+        let header = SafeTensors::read_metadata(bytes).map_err(unreadable)?.1;
+        Self::read(bytes, &header.metadata().clone().unwrap_or_default())
+    }
+
+    pub(super) fn read(bytes: &[u8], metadata: &Metadata) -> Result<Self, NetworkError> {
+        let architecture = architecture(metadata)?;
         let file = SafeTensors::deserialize(bytes).map_err(unreadable)?;
+        if metadata.get(container::CHECKSUM).is_some_and(|sum| *sum != container::checksum(&file)) {
+            return Err(damaged(
+                "its checksum is wrong; after a change on purpose, drop crc32 from its metadata",
+            ));
+        }
+        let wanted = if metadata["format"] == CHECKPOINT_FORMAT {
+            vec![("average", vec![architecture.weights()])]
+        } else {
+            tensors(architecture).map(|(name, _, shape)| (name, shape)).into()
+        };
         let mut weights = Vec::new();
-        for (name, _, shape) in tensors(architecture) {
+        for (name, shape) in wanted {
             let tensor = file.tensor(name).ok().filter(|tensor| tensor.shape() == shape);
             let tensor =
                 tensor.ok_or_else(|| damaged(format!("it has no tensor {name:?} of shape {shape:?}")))?;
@@ -117,22 +101,25 @@ impl Network {
     }
 
     fn serialize(&self, dtype: Dtype, data: &[u8]) -> Vec<u8> {
-        let metadata = [
-            ("format", FORMAT.to_owned()),
-            ("version", VERSION.to_string()),
-            ("encoding", encoding::VERSION.to_string()),
-            ("rules", self.rules().to_string()),
-            ("trunk", self.architecture.trunk().to_string()),
-            ("blocks", self.architecture.blocks().to_string()),
-            ("width", self.architecture.width().to_string()),
-        ];
+        let own = [("format", FORMAT.to_owned()), ("version", VERSION.to_string())];
         let size = dtype.bitsize() / 8;
         let views = tensors(self.architecture).map(|(name, part, shape)| {
             let data = &data[size * part.start..size * part.range().end];
             (name, TensorView::new(dtype, shape, data).expect("the shape is that of the part"))
         });
-        safetensors_bytes(views, metadata)
+        container::to_bytes(views.into(), own.into_iter().chain(shape_metadata(self.architecture)).collect())
     }
+}
+
+/// What a file's metadata says of its network.
+pub fn shape_metadata(architecture: Architecture) -> [(&'static str, String); 5] {
+    [
+        ("encoding", encoding::VERSION.to_string()),
+        ("rules", architecture.rules().to_string()),
+        ("trunk", architecture.trunk().to_string()),
+        ("blocks", architecture.blocks().to_string()),
+        ("width", architecture.width().to_string()),
+    ]
 }
 
 /// The file's tensors, in the order of the weights.
@@ -148,12 +135,10 @@ fn tensors(architecture: Architecture) -> [(&'static str, Part, Vec<usize>); 3] 
     ]
 }
 
-fn architecture(metadata: &HashMap<String, String>) -> Result<Architecture, NetworkError> {
+pub(super) fn architecture(metadata: &Metadata) -> Result<Architecture, NetworkError> {
     match metadata.get("format").map(String::as_str) {
-        Some(FORMAT) => {}
-        Some("mancala-checkpoint") => {
-            return Err(NetworkError::Foreign("it is a checkpoint; use its run's folder"));
-        }
+        Some(FORMAT | CHECKPOINT_FORMAT) => {}
+        Some("mancala-samples") => return Err(NetworkError::Foreign("it holds samples")),
         _ => return Err(NetworkError::Foreign("it holds another program's tensors")),
     }
     for (key, newest) in [("version", VERSION), ("encoding", encoding::VERSION)] {
@@ -169,7 +154,7 @@ fn architecture(metadata: &HashMap<String, String>) -> Result<Architecture, Netw
     Ok(architecture.map_err(damaged)?.under(field(metadata, "rules")?))
 }
 
-fn field<T: FromStr>(metadata: &HashMap<String, String>, key: &str) -> Result<T, NetworkError> {
+fn field<T: FromStr>(metadata: &Metadata, key: &str) -> Result<T, NetworkError> {
     let text = metadata.get(key).ok_or_else(|| damaged(format!("its metadata has no {key}")))?;
     text.parse().map_err(|_| {
         damaged(format!("its metadata gives {key} as {text:?}, which this release does not know"))
@@ -177,25 +162,16 @@ fn field<T: FromStr>(metadata: &HashMap<String, String>, key: &str) -> Result<T,
 }
 
 #[expect(clippy::needless_pass_by_value, reason = "it is passed to map_err")]
-fn damaged(cause: impl ToString) -> NetworkError {
-    NetworkError::Damaged(cause.to_string())
+fn unreadable(error: SafeTensorError) -> NetworkError {
+    match error {
+        SafeTensorError::HeaderTooSmall
+        | SafeTensorError::InvalidHeaderLength
+        | SafeTensorError::MetadataIncompleteBuffer => NetworkError::CutOff,
+        _ => NetworkError::NOT_SAFETENSORS,
+    }
 }
 
-/// The contents of a safetensors file. The same tensors and metadata always give the same bytes.
-///
-/// # Panics
-/// If the names and the metadata take more than the format's 100 MB.
-pub fn safetensors_bytes<'a>(
-    tensors: impl IntoIterator<Item = (&'a str, TensorView<'a>)>,
-    metadata: impl IntoIterator<Item = (&'a str, String)>,
-) -> Vec<u8> {
-    let metadata = metadata.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
-    let mut bytes = safetensors::serialize(tensors, Some(metadata)).expect("the header is small");
-    // The library writes the metadata in the order of a hash map.
-    let (length, rest) = bytes.split_first_chunk_mut().expect("the header's length comes first");
-    let header = &mut rest[..u64::from_le_bytes(*length) as usize];
-    let mut fields: serde_json::Value = serde_json::from_slice(header).expect("the header is JSON");
-    fields.sort_all_objects();
-    serde_json::to_writer(header, &fields).expect("it is as long as before");
-    bytes
+#[expect(clippy::needless_pass_by_value, reason = "it is passed to map_err")]
+fn damaged(cause: impl ToString) -> NetworkError {
+    NetworkError::Damaged(cause.to_string())
 }

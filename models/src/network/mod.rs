@@ -1,8 +1,11 @@
 //! A network's weights.
 
 pub mod architecture;
+pub mod container;
 pub mod encoding;
 pub mod file;
+#[cfg(feature = "serving")]
+mod find;
 pub mod native;
 pub mod ordering;
 

@@ -4,7 +4,10 @@ mod elo;
 mod players;
 mod tables;
 
-use std::collections::HashSet;
+use std::{
+    collections::HashSet,
+    hash::{BuildHasher, RandomState},
+};
 
 use elo::Ending;
 pub use elo::Score;
@@ -12,61 +15,66 @@ use mancala_engine::{Game, Side};
 pub use players::{Choice, Counting, Entrant, Perfect, PlayError, Player, Searching};
 use rand::{SeedableRng, rngs::SmallRng};
 pub use tables::ask_each;
-use tables::{job_rng, share_out};
+use tables::{Players, job_rng, share_out};
 
 /// Draws that may all hit earlier openings before one is used again.
 const TRIES: usize = 50;
 
 /// The terms of a match.
 pub struct Match {
-    /// The games' beginnings.
-    pub openings: Vec<Game>,
-    /// Whether each is played from both sides. If not, the first entrant always has the side that began it.
+    /// Where every game begins.
+    pub start: Game,
+    /// The most random moves after that.
+    pub opening_moves: usize,
+    /// The number of games.
+    pub games: usize,
+    /// Whether each opening is played from both sides. If not, the first entrant always has the side that began it.
     pub both_sides: bool,
     /// The threads for all games together.
     pub threads: usize,
-    /// The seed of the players' random choices.
+    /// The seed of the openings, and of the players' random choices.
     pub seed: u64,
 }
 
-/// Unfinished games of up to `moves` random moves after `start`, all different as far as there are enough.
-pub fn openings(start: &Game, moves: usize, count: usize, seed: u64) -> Vec<Game> {
-    let (mut rng, mut known) = (SmallRng::seed_from_u64(seed), HashSet::new());
-    let mut draw = || {
-        let mut game = start.clone();
-        for _ in 0..moves {
-            let board = game.position().board();
-            let goes_on = |&mv: &_| !game.past().clone().play(board, mv).board.is_over();
-            if let Some(mv) = board.random_move(&mut rng).filter(goes_on) {
-                game.try_play(mv).expect("the move is legal");
-            }
-        }
-        game
-    };
-    let mut next =
-        || (0..TRIES).map(|_| draw()).find(|game| known.insert(game.position())).unwrap_or_else(&mut draw);
-    (0..count).map(|_| next()).collect()
-}
-
 impl Match {
-    /// The number of games.
-    pub fn games(&self) -> usize {
-        self.openings.len() * self.games_an_opening()
-    }
-
     fn games_an_opening(&self) -> usize {
         1 + usize::from(self.both_sides)
     }
 
-    /// Plays every game, and returns them with the first entrant's score. `on_game` is shown each as it
-    /// ends. A game that is forfeited is left unfinished, and its termination says why.
+    /// Each game's beginning. The openings are unfinished, and all different as far as there are enough.
+    fn beginnings(&self) -> impl ExactSizeIterator<Item = Game> {
+        let (mut rng, mut known, mut opening) =
+            (SmallRng::seed_from_u64(self.seed), HashSet::new(), self.start.clone());
+        let mut draw = move || {
+            let mut game = self.start.clone();
+            for _ in 0..self.opening_moves {
+                let board = game.position().board();
+                let goes_on = |&mv: &_| !game.past().clone().play(board, mv).board.is_over();
+                if let Some(mv) = board.random_move(&mut rng).filter(goes_on) {
+                    game.try_play(mv).expect("the move is legal");
+                }
+            }
+            game
+        };
+        (0..self.games).map(move |number| {
+            if number % self.games_an_opening() == 0 {
+                opening = (0..TRIES)
+                    .map(|_| draw())
+                    .find(|game| known.insert(game.position()))
+                    .unwrap_or_else(&mut draw);
+            }
+            opening.clone()
+        })
+    }
+
+    /// Plays every game, and returns the first entrant's score. `on_game` gets the games in order, and none is
+    /// kept. A game that is forfeited is left unfinished, and its termination says why.
     pub fn play(
         &self,
         entrants: [&dyn Entrant; 2],
-        on_game: &(dyn Fn(&Game) + Sync),
-    ) -> Result<(Vec<Game>, Score), PlayError> {
-        let played = share_out(entrants, (self.threads, self.games()), |players, job| {
-            let mut game = self.openings[job / self.games_an_opening()].clone();
+        on_game: &mut (dyn FnMut(Game) -> Result<(), PlayError> + Send),
+    ) -> Result<Score, PlayError> {
+        let play = |players: &mut Players, job, mut game: Game| {
             let opener = game.positions()[0].mover();
             let first = if job % self.games_an_opening() == 0 { opener } else { opener.opponent() };
             let seat = |side: Side| usize::from(side != first);
@@ -81,27 +89,37 @@ impl Match {
                 }
                 Err(error) => return Err(error),
             };
-            on_game(&game);
-            Ok((game, ending))
+            Ok((game, first, ending))
+        };
+        // To find repeats, a hash of each game is enough.
+        let (mut endings, mut hashes, random) = (Vec::new(), Vec::new(), RandomState::new());
+        share_out(&entrants, self.threads, self.beginnings(), play, |(game, first, ending)| {
+            endings.push(ending);
+            hashes.push(random.hash_one((game.moves(), first)));
+            on_game(game)
         })?;
-        let (games, endings): (Vec<Game>, Vec<Ending>) = played.into_iter().unzip();
-        let (mut seen, trials) = (HashSet::new(), games.chunks(self.games_an_opening()));
-        let is_new: Vec<bool> =
-            trials.map(|trial| seen.insert(trial.iter().map(Game::moves).collect::<Vec<_>>())).collect();
-        let seats = (0..self.games_an_opening()).cycle();
-        let distinct_games = games.iter().map(Game::moves).zip(seats).collect::<HashSet<_>>().len();
-        Ok((games, Score { distinct_games, ..Score::of(&endings, &is_new) }))
+        let (mut seen, trials) = (HashSet::new(), hashes.chunks(self.games_an_opening()));
+        let is_new: Vec<bool> = trials.map(|trial| seen.insert(trial)).collect();
+        Ok(Score {
+            distinct_games: hashes.iter().collect::<HashSet<_>>().len(),
+            ..Score::of(&endings, &is_new)
+        })
     }
 
     /// Has one player make all the moves after each opening. Returns each choice with its side's final margin.
     pub fn play_alone(&self, entrant: &dyn Entrant) -> Result<Vec<(Choice, i32)>, PlayError> {
-        let games = share_out([entrant], (self.threads, self.openings.len()), |players, job| {
-            let (mut game, mut choices) = (self.openings[job].clone(), Vec::new());
+        let play = |players: &mut Players, job, mut game: Game| {
+            let mut choices = Vec::new();
             let keep = |side, choice| choices.push((choice, side));
             let score = play_out(&mut game, players, |_| 0, &mut job_rng(self.seed, job), keep)?;
-            Ok(choices.into_iter().map(|(choice, side)| (choice, margin(score, side))).collect::<Vec<_>>())
+            Ok((choices, score))
+        };
+        let mut all = Vec::new();
+        share_out(&[entrant], self.threads, self.beginnings(), play, |(choices, score)| {
+            all.extend(choices.into_iter().map(|(choice, side)| (choice, margin(score, side))));
+            Ok(())
         })?;
-        Ok(games.into_iter().flatten().collect())
+        Ok(all)
     }
 }
 
@@ -112,7 +130,7 @@ fn margin(score: [u8; 2], side: Side) -> i32 {
 /// Plays a game to its end, and returns South's and North's seeds.
 fn play_out(
     game: &mut Game,
-    players: &mut [Box<dyn Player + '_>],
+    players: &mut Players,
     seat: impl Fn(Side) -> usize,
     rng: &mut SmallRng,
     mut on_choice: impl FnMut(Side, Choice),

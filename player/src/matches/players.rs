@@ -1,6 +1,12 @@
 //! What a match asks of a player, and the players that are built in.
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use mancala_engine::{Board, Game, Move, PITS};
 use mancala_search::SearchError;
@@ -9,6 +15,9 @@ use parking_lot::Mutex;
 use rand::{rngs::SmallRng, seq::IndexedRandom};
 
 use crate::{Analyst, Level};
+
+/// The solver's answers that are remembered, so that a long match does not grow without end.
+const MOST_KNOWN: usize = 100_000;
 
 /// Why a player has no move.
 #[derive(Debug, thiserror::Error)]
@@ -70,11 +79,15 @@ pub struct Searching {
 pub struct Counting(pub u32);
 
 /// Plays at random among the best moves. One solver serves all seats, since their games share most of its work.
-pub struct Perfect(Mutex<(Solver, HashMap<Board, Vec<Move>>)>);
+pub struct Perfect {
+    known: Mutex<(Solver, HashMap<Board, Vec<Move>>)>,
+    stop: Arc<AtomicBool>,
+}
 
 impl Perfect {
-    pub fn new(solver: Solver) -> Self {
-        Self(Mutex::new((solver, HashMap::new())))
+    /// It fails once `stop` is set.
+    pub fn new(solver: Solver, stop: Arc<AtomicBool>) -> Self {
+        Self { known: Mutex::new((solver, HashMap::new())), stop }
     }
 }
 
@@ -105,12 +118,17 @@ impl Player for Counting {
 
 impl Player for &Perfect {
     fn choose(&mut self, game: &Game, rng: &mut SmallRng) -> Result<Choice, PlayError> {
-        let (board, (solver, best_moves)) = (game.position().board(), &mut *self.0.lock());
+        let (board, (solver, best_moves)) = (game.position().board(), &mut *self.known.lock());
+        let is_stopped = || self.stop.load(Ordering::Relaxed);
+        if best_moves.len() > MOST_KNOWN {
+            best_moves.clear();
+        }
         let solve = || {
-            let solution = solver.solve(board, Goal::EveryBest, &|| false, &mut |_| {});
+            let solution = solver.solve(board, Goal::EveryBest, &is_stopped, &mut |_| {});
             best_of(board, solution.moves.map(|bounds| bounds.map(|bounds| bounds.lower)))
         };
-        any(best_moves.entry(board).or_insert_with(solve), rng)
+        let moves = best_moves.entry(board).or_insert_with(solve);
+        if is_stopped() { Err(PlayError::Failed("it was stopped".into())) } else { any(moves, rng) }
     }
 }
 

@@ -1,12 +1,6 @@
 //! Sharing games or positions among threads.
 
-use std::{
-    sync::{
-        Barrier,
-        atomic::{AtomicUsize, Ordering},
-    },
-    thread,
-};
+use std::{collections::BTreeMap, sync::Barrier, thread};
 
 use mancala_engine::{Game, Position};
 use parking_lot::Mutex;
@@ -21,24 +15,45 @@ pub fn ask_each(
     threads: usize,
     seed: u64,
 ) -> Result<Vec<Choice>, PlayError> {
-    share_out([entrant], (threads, positions.len()), |players, job| {
-        let position = positions[job];
+    let mut choices = Vec::new();
+    let ask = |players: &mut Players, job, &position: &Position| {
         players[0].forget();
         let choice = players[0].choose(&Game::new(position), &mut job_rng(seed, job))?;
         let illegal = |error| PlayError::Failed(format!("{} in {position}: {error}", entrant.name()));
         position.try_play(choice.mv).map(|_| choice).map_err(illegal)
-    })
+    };
+    share_out(&[entrant], threads, positions.iter(), ask, |choice| {
+        choices.push(choice);
+        Ok(())
+    })?;
+    Ok(choices)
 }
 
-/// Does the jobs `0..jobs` on up to `threads` threads, each with its own players. The results are in order.
-pub(super) fn share_out<const N: usize, T: Send>(
-    entrants: [&dyn Entrant; N],
-    (threads, jobs): (usize, usize),
-    work: impl Fn(&mut [Box<dyn Player + '_>], usize) -> Result<T, PlayError> + Sync,
-) -> Result<Vec<T>, PlayError> {
+/// One thread's players, in the order of their entrants.
+pub(super) type Players<'a> = [Box<dyn Player + 'a>];
+
+/// Does the jobs on up to `threads` threads, each with its own players. `take` gets each result as soon as those
+/// before it are in.
+pub(super) fn share_out<Job, T: Send>(
+    entrants: &[&dyn Entrant],
+    threads: usize,
+    jobs: impl ExactSizeIterator<Item = Job> + Send,
+    work: impl Fn(&mut Players, usize, Job) -> Result<T, PlayError> + Sync,
+    take: impl FnMut(T) -> Result<(), PlayError> + Send,
+) -> Result<(), PlayError> {
     let widest = entrants.iter().map(|entrant| entrant.threads()).max().unwrap_or(1);
-    let tables = (threads / widest).min(jobs).max(1);
-    let (next, seating, seated) = (AtomicUsize::new(0), Mutex::new(()), Barrier::new(tables));
+    let tables = (threads / widest).min(jobs.len()).max(1);
+    let (seating, seated) = (Mutex::new(()), Barrier::new(tables));
+    let (jobs, results) = (Mutex::new(Some(jobs.enumerate())), Mutex::new((BTreeMap::new(), 0, take)));
+    let hand_in = |number, result| {
+        let (early, due, take) = &mut *results.lock();
+        early.insert(number, result);
+        while let Some(result) = early.remove(due) {
+            take(result)?;
+            *due += 1;
+        }
+        Ok(())
+    };
     let table = || {
         // A GPU captures a new player's graphs only while nothing else runs on it.
         let turn = seating.lock();
@@ -46,21 +61,17 @@ pub(super) fn share_out<const N: usize, T: Send>(
         drop(turn);
         seated.wait();
         let done = players.and_then(|mut players| {
-            let taken =
-                std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&job| job < jobs);
-            taken.map(|job| Ok((job, work(&mut players, job)?))).collect::<Result<Vec<_>, _>>()
+            let mut taken = std::iter::from_fn(|| jobs.lock().as_mut()?.next());
+            taken.try_for_each(|(number, job)| hand_in(number, work(&mut players, number, job)?))
         });
-        done.inspect_err(|_| next.store(jobs, Ordering::Relaxed))
+        done.inspect_err(|_| *jobs.lock() = None)
     };
-    let mut results = Vec::new();
     thread::scope(|scope| {
-        for handle in (0..tables).map(|_| scope.spawn(table)).collect::<Vec<_>>() {
-            results.extend(handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
-        }
-        Ok::<_, PlayError>(())
-    })?;
-    results.sort_by_key(|result| result.0);
-    Ok(results.into_iter().map(|result| result.1).collect())
+        let handles: Vec<_> = (0..tables).map(|_| scope.spawn(table)).collect();
+        handles
+            .into_iter()
+            .try_for_each(|handle| handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 /// Each job has random numbers of its own, so that results do not depend on the threads.

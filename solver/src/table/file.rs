@@ -64,7 +64,9 @@ pub fn load(path: &Path, rules: Rules, file_seeds: u8, seeds: u8) -> Result<Mmap
 pub fn write(path: &Path, partial: &Path, margins: &[u8], rules: Rules, seeds: u8) -> io::Result<()> {
     let mut header = header(margins, rules, seeds, seeds);
     header.resize(HEADER_BYTES, 0);
-    replace_file(path, partial, &[&header, margins])
+    replace_file(path, partial, |file| {
+        [&header, margins].into_iter().try_for_each(|part| io::Write::write_all(file, part))
+    })
 }
 
 /// The header of a file of `file_seeds`, as far as the checksum of layer `seeds`.

@@ -21,8 +21,8 @@ use super::{
     status::{Stage, TICK},
 };
 use crate::{
-    Config, Progress, TrainError, config::Settings, replay::ReplayBuffer, sample::Sample, selfplay::Counts,
-    shards,
+    Config, Progress, TrainError, config::Settings, error::without_panic, replay::ReplayBuffer,
+    sample::Sample, selfplay::Counts, shards,
 };
 
 pub struct Coordinator {
@@ -42,7 +42,8 @@ impl Coordinator {
     /// Becomes the run's learner. A remote run is copied to `scratch`, which must not exist.
     pub fn join(store: Store, scratch: &Path) -> Result<Arc<Self>, TrainError> {
         let folder = store.folder.clone().unwrap_or_else(|| scratch.into());
-        crate::run_folder::claim(&folder)?;
+        // A learner that is only paused still holds its folder, and must keep its lease too.
+        drop(crate::run_folder::lock(&folder)?);
         let lease = Lease::take(&store)?;
         let mirror = store.folder.is_none().then(|| Mirror::new(&folder).into());
         let coordinator = Arc::new(Self {
@@ -112,8 +113,10 @@ impl Coordinator {
 
     /// Sends the folder's changes, and then removes the shards that they cover.
     pub(crate) fn saved(&self, covered: &[String]) -> Result<(), TrainError> {
-        self.lease.renew(&self.store)?;
-        self.mirror.as_ref().map_or(Ok(()), |mirror| mirror.lock().push(&self.store))?;
+        match &self.mirror {
+            Some(mirror) => mirror.lock().push(&self.store, &self.lease)?,
+            None => drop(self.lease.check(&self.store)?),
+        }
         covered.iter().try_for_each(|name| self.store.delete(name))
     }
 
@@ -123,7 +126,7 @@ impl Coordinator {
             while let Some(coordinator) =
                 weak.upgrade().filter(|coordinator| !coordinator.has_left.load(Relaxed))
             {
-                if let Err(error) = work(&coordinator) {
+                if let Err(error) = without_panic(|| work(&coordinator)) {
                     *coordinator.error.lock() = Some(error);
                     break;
                 }
@@ -138,9 +141,9 @@ impl Coordinator {
         replay: &ReplayBuffer,
         seen: &mut HashSet<String>,
     ) -> Result<(), TrainError> {
-        let network = self.unpublished.lock().take();
+        let network = self.unpublished.lock().take_if(|_| self.store.delay(NETWORK).is_zero());
         if let Some(network) = network {
-            self.store.put(NETWORK, network.to_half_bytes())?;
+            self.lease.put(&self.store, NETWORK, network.to_half_bytes())?;
             self.lease.change(|status| status.network += 1);
         }
         let mut listed = self.store.list(INCOMING)?;

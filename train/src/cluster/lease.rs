@@ -1,16 +1,23 @@
 //! Being a run's only learner, without a lock that could outlive its holder.
+//!
+//! Every write is on condition that its object has not changed since a moment when the status still named this
+//! learner. So however long a learner or a request is held up, it never replaces what a successor wrote.
 
 use std::{sync::atomic::Ordering::Relaxed, thread, time::Instant};
 
+use object_store::{PutMode, PutPayload};
 use parking_lot::Mutex;
 
 use super::{
     Store,
-    status::{LEASE, Stage, Status, TICK},
+    status::{self, LEASE, Stage, Status, TICK},
 };
 use crate::TrainError;
 
-/// The status that this learner writes. Of two that start together, the one that wrote last goes on.
+/// A write's condition fails by itself when an earlier try got through and only its answer was lost.
+const TRIES: usize = 5;
+
+/// The status that this learner writes.
 pub struct Lease {
     status: Mutex<Status>,
     /// Held while writing, so that an older status cannot land after a newer one.
@@ -20,25 +27,25 @@ pub struct Lease {
 
 impl Lease {
     pub fn take(store: &Store) -> Result<Self, TrainError> {
-        let (earlier, started) = (Status::read(store)?, Instant::now());
+        let ((earlier, mut condition), started) = (Status::read(store)?, Instant::now());
         if earlier.is_some_and(|earlier| earlier.stage == Stage::Running) {
             (store.note)(&format!("waiting up to {LEASE:?} for a sign of the last learner"));
-            while started.elapsed() < LEASE {
+            let mut now = earlier;
+            while now == earlier && started.elapsed() < LEASE {
                 thread::sleep(TICK);
                 if store.stop.load(Relaxed) {
                     return Err(TrainError::Failed("stopped before the run was taken over".into()));
                 }
-                match Status::read(store)? {
-                    now if now == earlier => {}
-                    Some(Status { stage: Stage::Running, .. }) => return Err(taken(store)),
-                    _ => break,
-                }
+                (now, condition) = Status::read(store)?;
+            }
+            if now != earlier && now.is_some_and(|now| now.stage == Stage::Running) {
+                return Err(taken(store));
             }
         }
-        let status = Status::new();
-        status.write(store)?;
-        thread::sleep(TICK);
         let was_finished = earlier.is_some_and(|earlier| earlier.stage == Stage::Finished);
+        let status = Status::new();
+        // Of two learners that start together, the renewal shows whose write stands.
+        status.write(store, &condition)?;
         let lease = Self { status: status.into(), writing: Mutex::default(), was_finished };
         lease.renew(store).map(|()| lease)
     }
@@ -48,16 +55,43 @@ impl Lease {
         change(&mut self.status.lock());
     }
 
-    /// Fails if another learner has taken over.
-    pub fn renew(&self, store: &Store) -> Result<(), TrainError> {
-        let _writing = self.writing.lock();
-        self.change(|status| status.beat += 1);
-        let status = *self.status.lock();
+    /// Fails if another learner has taken over. Otherwise it returns the condition for the next status.
+    pub fn check(&self, store: &Store) -> Result<PutMode, TrainError> {
         match Status::read(store)? {
-            Some(now) if now.learner != status.learner => Err(taken(store)),
-            _ => status.write(store),
+            (Some(now), _) if now.learner != self.status.lock().learner => Err(taken(store)),
+            (_, condition) => Ok(condition),
         }
     }
+
+    pub fn renew(&self, store: &Store) -> Result<(), TrainError> {
+        let _writing = self.writing.lock();
+        insist(store, status::NAME, || {
+            let condition = self.check(store)?;
+            self.change(|status| status.beat += 1);
+            let status = *self.status.lock();
+            status.write(store, &condition)
+        })
+    }
+
+    /// Writes any other object.
+    pub fn put(&self, store: &Store, name: &str, bytes: Vec<u8>) -> Result<(), TrainError> {
+        let payload = PutPayload::from(bytes);
+        insist(store, name, || {
+            let condition = store.condition(name)?;
+            self.check(store)?;
+            store.put(name, &payload, &condition)
+        })
+    }
+}
+
+fn insist(store: &Store, name: &str, write: impl Fn() -> Result<bool, TrainError>) -> Result<(), TrainError> {
+    for _ in 0..TRIES {
+        thread::sleep(store.delay(name));
+        if write()? {
+            return Ok(());
+        }
+    }
+    Err(TrainError::Failed(format!("{}/{name}: the store refuses its conditional writes", store.url)))
 }
 
 fn taken(store: &Store) -> TrainError {

@@ -7,11 +7,11 @@ use std::{
     time::SystemTime,
 };
 
-use super::Store;
+use super::{Store, lease::Lease};
 use crate::{TrainError, container};
 
 /// In the order of writing: a checkpoint comes after its samples.
-const FOLDERS: [&str; 4] = ["samples", "checkpoints", "tensorboard", ""];
+const FOLDERS: [&str; 5] = ["samples", "checkpoints", "networks", "tensorboard", ""];
 const TOP_FILES: [&str; 5] =
     ["config.toml", "network.safetensors", "metrics.jsonl", "scores.jsonl", "report.html"];
 
@@ -45,12 +45,13 @@ impl Mirror {
     }
 
     /// Sends what is new or has changed, and only then removes what is gone.
-    pub fn push(&mut self, store: &Store) -> Result<(), TrainError> {
+    pub fn push(&mut self, store: &Store, lease: &Lease) -> Result<(), TrainError> {
         let files = files(&self.local).map_err(TrainError::file(&self.local))?;
         for (name, _) in files.iter().filter(|(name, stamp)| self.copied.get(name) != Some(stamp)) {
             let path = self.local.join(name);
-            store.put(name, fs::read(&path).map_err(TrainError::file(path))?)?;
+            lease.put(store, name, fs::read(&path).map_err(TrainError::file(path))?)?;
         }
+        lease.check(store)?;
         let earlier = std::mem::replace(&mut self.copied, files.into_iter().collect());
         earlier.keys().filter(|name| !self.copied.contains_key(*name)).try_for_each(|name| store.delete(name))
     }

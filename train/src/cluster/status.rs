@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use object_store::PutMode;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
 use crate::TrainError;
 
-const NAME: &str = "exchange/status.json";
+pub const NAME: &str = "exchange/status.json";
 const VERSION: u32 = 1;
 
 /// How often each side looks at the store.
@@ -50,9 +51,11 @@ impl Status {
         }
     }
 
-    pub fn read(store: &Store) -> Result<Option<Self>, TrainError> {
+    /// Also returns the condition for replacing just what was read.
+    pub fn read(store: &Store) -> Result<(Option<Self>, PutMode), TrainError> {
         let refuse = |cause| TrainError::BadInput(format!("{}/{NAME}: {cause}", store.url));
-        store.get(NAME)?.map(|bytes| Self::from_bytes(&bytes).map_err(refuse)).transpose()
+        let (bytes, condition) = store.get_with_condition(NAME)?;
+        Ok((bytes.map(|bytes| Self::from_bytes(&bytes).map_err(refuse)).transpose()?, condition))
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
@@ -64,8 +67,9 @@ impl Status {
         serde_json::from_value(fields).map_err(damaged)
     }
 
-    pub fn write(self, store: &Store) -> Result<(), TrainError> {
-        store.put(NAME, serde_json::json!(self).to_string().into_bytes())
+    /// Returns whether the condition held.
+    pub fn write(self, store: &Store, condition: &PutMode) -> Result<bool, TrainError> {
+        store.put(NAME, &serde_json::json!(self).to_string().into(), condition)
     }
 }
 

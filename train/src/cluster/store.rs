@@ -1,7 +1,7 @@
 //! A shared folder or an S3 prefix, with calls that wait until it answers.
 
 use std::{
-    fs,
+    collections::HashMap,
     path::PathBuf,
     pin::pin,
     sync::{
@@ -13,18 +13,17 @@ use std::{
 };
 
 use object_store::{
-    ClientConfigKey, Error, ObjectStore, ObjectStoreExt, PutPayload, RetryConfig,
-    aws::{AmazonS3Builder, AmazonS3ConfigKey as Key},
-    local::LocalFileSystem,
-    path::Path,
-    prefix::PrefixStore,
+    Error, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, PutPayload, UpdateVersion,
+    client::{HttpError, HttpErrorKind},
 };
 use parking_lot::Mutex;
 use serde::Serialize;
 
+use super::{Absent, faults, place, status};
 use crate::TrainError;
 
-const RETRY_INTERVAL: Duration = Duration::from_millis(500);
+/// Between two writes of one name, and two tries of a call. R2 and GCS allow a name one write a second.
+const INTERVAL: Duration = Duration::from_millis(1100);
 /// After a stop, how long a call that fails is tried again.
 const LAST_RETRIES: Duration = Duration::from_secs(3);
 /// And how long one that is under way may take.
@@ -47,26 +46,23 @@ pub struct Store {
     objects: Box<dyn ObjectStore>,
     runtime: tokio::runtime::Runtime,
     stopped: OnceLock<Instant>,
-    has_been_written: AtomicBool,
+    /// When each name was last written, if that was within the interval.
+    written: Mutex<HashMap<String, Instant>>,
+    has_answered: AtomicBool,
     is_down: AtomicBool,
     traffic: Mutex<Traffic>,
 }
 
 impl Store {
     /// Once `stop` is set, calls soon give up. `note` is told when the store goes and comes back.
-    pub fn open(url: &str, stop: Arc<AtomicBool>, note: fn(&str)) -> Result<Self, TrainError> {
+    pub fn open(
+        url: &str,
+        absent: Absent,
+        stop: Arc<AtomicBool>,
+        note: fn(&str),
+    ) -> Result<Self, TrainError> {
         let refuse = |cause: String| TrainError::BadInput(format!("cannot use the run {url}: {cause}"));
-        let (scheme, place) = url.trim().split_once("://").unwrap_or(("file", url));
-        let (objects, folder): (Box<dyn ObjectStore>, _) = match scheme.to_lowercase().as_str() {
-            "file" => {
-                fs::create_dir_all(place).map_err(|error| refuse(error.to_string()))?;
-                let files =
-                    LocalFileSystem::new_with_prefix(place).map_err(|error| refuse(error.to_string()))?;
-                (Box::new(files.with_fsync(true)), Some(place.into()))
-            }
-            "s3" => (s3(place).map_err(refuse)?, None),
-            _ => return Err(refuse("it must be a folder or s3://BUCKET/PREFIX".into())),
-        };
+        let (objects, folder) = place::open(url, absent, &stop, note).map_err(refuse)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         Ok(Self {
             url: url.into(),
@@ -76,7 +72,8 @@ impl Store {
             objects,
             runtime: runtime.map_err(TrainError::file(url))?,
             stopped: OnceLock::new(),
-            has_been_written: false.into(),
+            written: Mutex::default(),
+            has_answered: false.into(),
             is_down: false.into(),
             traffic: Mutex::default(),
         })
@@ -88,48 +85,77 @@ impl Store {
 
     /// `None` if there is no such object.
     pub fn get(&self, name: &str) -> Result<Option<Vec<u8>>, TrainError> {
-        let bytes =
-            self.call(async || found(async { self.objects.get(&name.into()).await?.bytes().await }.await))?;
-        self.traffic.lock().bytes_received += bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
-        Ok(bytes.map(Vec::from))
+        Ok(self.get_with_condition(name)?.0)
     }
 
-    /// Readers see the old contents or the new, whole.
-    pub fn put(&self, name: &str, bytes: Vec<u8>) -> Result<(), TrainError> {
-        self.traffic.lock().bytes_sent += bytes.len() as u64;
-        let payload = PutPayload::from(bytes);
-        self.call(async || self.objects.put(&name.into(), payload.clone()).await)?;
-        self.has_been_written.store(true, Relaxed);
-        Ok(())
+    /// The same, with the condition for a write that must not replace anything newer.
+    pub fn get_with_condition(&self, name: &str) -> Result<(Option<Vec<u8>>, PutMode), TrainError> {
+        let get = async || {
+            let object = self.objects.get(&name.into()).await?;
+            Ok((object.meta.clone(), Vec::from(object.bytes().await?)))
+        };
+        let (meta, bytes) = self.call(name, async || found(get().await))?.unzip();
+        self.traffic.lock().bytes_received += bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
+        Ok((bytes, self.unless_changed(meta)))
+    }
+
+    /// That condition alone.
+    pub fn condition(&self, name: &str) -> Result<PutMode, TrainError> {
+        Ok(self.unless_changed(self.call(name, async || found(self.objects.head(&name.into()).await))?))
+    }
+
+    /// A folder has no conditional replacement. Its lock file keeps a second learner out instead.
+    fn unless_changed(&self, now: Option<ObjectMeta>) -> PutMode {
+        match now {
+            _ if self.folder.is_some() => PutMode::Overwrite,
+            Some(ObjectMeta { e_tag, version, .. }) => PutMode::Update(UpdateVersion { e_tag, version }),
+            None => PutMode::Create,
+        }
+    }
+
+    /// How long a write of this name would now have to wait.
+    pub fn delay(&self, name: &str) -> Duration {
+        self.written.lock().get(name).map_or(Duration::ZERO, |last| INTERVAL.saturating_sub(last.elapsed()))
+    }
+
+    /// Returns whether the condition held. Readers see the old contents or the new, whole.
+    pub fn put(&self, name: &str, payload: &PutPayload, condition: &PutMode) -> Result<bool, TrainError> {
+        thread::sleep(self.delay(name));
+        self.traffic.lock().bytes_sent += payload.content_length() as u64;
+        let put = async || match self
+            .objects
+            .put_opts(&name.into(), payload.clone(), condition.clone().into())
+            .await
+        {
+            Err(Error::Precondition { .. } | Error::AlreadyExists { .. }) => Ok(false),
+            answer => answer.map(|_| true),
+        };
+        let held = self.call(name, put)?;
+        let mut written = self.written.lock();
+        written.retain(|_, last| last.elapsed() < INTERVAL);
+        written.insert(name.into(), Instant::now());
+        Ok(held)
     }
 
     pub fn delete(&self, name: &str) -> Result<(), TrainError> {
-        self.call(async || found(self.objects.delete(&name.into()).await)).map(drop)
+        self.call(name, async || found(self.objects.delete(&name.into()).await)).map(drop)
     }
 
     /// The whole names and the sizes of a folder's objects, oldest first.
     pub fn list(&self, folder: &str) -> Result<Vec<(String, u64)>, TrainError> {
         let mut objects =
-            self.call(async || self.objects.list_with_delimiter(Some(&folder.into())).await)?.objects;
+            self.call(folder, async || self.objects.list_with_delimiter(Some(&folder.into())).await)?.objects;
         objects.sort_by_key(|object| object.last_modified);
         Ok(objects.into_iter().map(|object| (object.location.into(), object.size)).collect())
     }
 
-    fn call<T>(&self, request: impl AsyncFn() -> Result<T, Error>) -> Result<T, TrainError> {
-        let failed = |cause: &dyn std::fmt::Display| TrainError::Failed(format!("{}: {cause}", self.url));
+    /// Tries a request for as long as its kind of failure may pass.
+    fn call<T>(&self, name: &str, request: impl AsyncFn() -> Result<T, Error>) -> Result<T, TrainError> {
+        let mut failing = None;
         loop {
-            self.traffic.lock().requests += 1;
-            let answer = self.runtime.block_on(async {
-                let mut request = pin!(request());
-                loop {
-                    match tokio::time::timeout(RETRY_INTERVAL, &mut request).await {
-                        Err(_) if !self.has_been_stopped_for(LAST_CALLS) => {}
-                        answer => return answer,
-                    }
-                }
-            });
-            let error = match answer.map_err(|_| failed(&"it did not answer"))? {
+            let error = match self.try_once(name, request()) {
                 Ok(answer) => {
+                    self.has_answered.store(true, Relaxed);
                     if self.is_down.swap(false, Relaxed) {
                         (self.note)(&format!("{} answers again", self.url));
                     }
@@ -137,20 +163,37 @@ impl Store {
                 }
                 Err(error) => error,
             };
-            // Wrong keys or a missing bucket show at once. Later, a store that is starting up may answer so too.
-            let is_refusal = matches!(
-                error,
-                Error::NotFound { .. } | Error::PermissionDenied { .. } | Error::Unauthenticated { .. }
-            );
+            let patience = faults::patience(&error, self.has_answered.load(Relaxed));
+            // Each kind of failure gets its own time.
+            failing.take_if(|(kind, _)| *kind != patience);
+            let since = failing.get_or_insert((patience, Instant::now())).1;
             let cause = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-            if is_refusal && !self.has_been_written.load(Relaxed) || self.has_been_stopped_for(LAST_RETRIES) {
-                return Err(failed(&cause));
+            if since.elapsed() >= patience || self.has_been_stopped_for(LAST_RETRIES) {
+                return Err(TrainError::Failed(format!("{}: {cause}", self.url)));
             }
             if !self.is_down.swap(true, Relaxed) {
-                (self.note)(&format!("{} has failed, and is tried until it answers: {cause}", self.url));
+                (self.note)(&format!("{} has failed, and is tried again: {cause}", self.url));
             }
-            thread::sleep(RETRY_INTERVAL);
+            thread::sleep(INTERVAL);
         }
+    }
+
+    /// A request for the status is given up early, so that another can be made while the lease lasts.
+    fn try_once<T>(&self, name: &str, request: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+        self.traffic.lock().requests += 1;
+        let (started, is_urgent) = (Instant::now(), name == status::NAME && self.has_answered.load(Relaxed));
+        self.runtime.block_on(async {
+            let mut request = pin!(request);
+            while !(self.has_been_stopped_for(LAST_CALLS)
+                || is_urgent && started.elapsed() > status::LEASE / 3)
+            {
+                if let Ok(answer) = tokio::time::timeout(status::TICK, &mut request).await {
+                    return answer;
+                }
+            }
+            let silence = HttpError::new(HttpErrorKind::Timeout, std::io::Error::other("it did not answer"));
+            Err(Error::Generic { store: "store", source: silence.into() })
+        })
     }
 
     fn has_been_stopped_for(&self, time: Duration) -> bool {
@@ -160,25 +203,7 @@ impl Store {
 
 fn found<T>(answer: Result<T, Error>) -> Result<Option<T>, Error> {
     match answer {
-        Err(Error::NotFound { .. }) => Ok(None),
+        Err(error) if faults::is_missing(&error) => Ok(None),
         answer => answer.map(Some),
     }
-}
-
-fn s3(place: &str) -> Result<Box<dyn ObjectStore>, String> {
-    let (bucket, prefix) = place.split_once('/').unwrap_or((place, ""));
-    let builder = AmazonS3Builder::from_env();
-    // Without keys, the library would go looking for a cloud's metadata service.
-    if bucket.is_empty() || builder.get_config_value(&Key::AccessKeyId).is_none() {
-        return Err(
-            "S3 needs a bucket, and AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY in the environment".into()
-        );
-    }
-    let store = builder
-        .with_bucket_name(bucket)
-        .with_allow_http(true)
-        .with_config(Key::Client(ClientConfigKey::Timeout), "5m")
-        .with_retry(RetryConfig { max_retries: 0, ..RetryConfig::default() })
-        .build();
-    Ok(Box::new(PrefixStore::new(store.map_err(|error| error.to_string())?, Path::from(prefix))))
 }

@@ -3,10 +3,11 @@
 use std::{
     sync::{Arc, atomic::Ordering::Relaxed},
     thread,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use mancala_models::{Device, Network};
+use object_store::PutMode;
 use parking_lot::Mutex;
 use rand::{SeedableRng, rngs::SmallRng};
 use serde::Serialize;
@@ -42,16 +43,26 @@ struct Worker<'a> {
     store: &'a Store,
     unsent: Arc<Mutex<Vec<Sample>>>,
     worked: Worked,
+    /// The newest status, and when it was first seen.
+    sign: (Option<Status>, Instant),
+    patience: Duration,
 }
 
-/// Plays for whichever learner the run has, until the run is finished or the store's `stop` is set.
-pub fn work(store: &Store, device: &Device, threads: usize) -> Result<Worked, TrainError> {
+/// Plays for whichever learner the run has, until the run is finished or the store's `stop` is set. It fails once
+/// no learner has shown itself for as long as its `patience`.
+pub fn work(
+    store: &Store,
+    device: &Device,
+    threads: usize,
+    patience: Duration,
+) -> Result<Worked, TrainError> {
     let nothing = Worked { worker: rand::random(), ..Worked::default() };
     let (mut rng, started) = (SmallRng::seed_from_u64(nothing.worker), Instant::now());
-    let mut worker = Worker { store, unsent: Arc::default(), worked: nothing };
+    let mut worker =
+        Worker { store, unsent: Arc::default(), worked: nothing, sign: (None, started), patience };
     (store.note)(&format!("worker {:016x} is waiting for the learner of {}", nothing.worker, store.url));
     while !(store.stop.load(Relaxed) || worker.worked.finished) {
-        match Status::read(store)? {
+        match worker.status()? {
             // A learner that was started with this worker, to extend a finished run, gets time to say so.
             Some(Status { stage: Stage::Finished, .. })
                 if worker.worked.networks > 0 || started.elapsed() > LEASE =>
@@ -68,6 +79,23 @@ pub fn work(store: &Store, device: &Device, threads: usize) -> Result<Worked, Tr
 }
 
 impl Worker<'_> {
+    fn status(&mut self) -> Result<Option<Status>, TrainError> {
+        let status = Status::read(self.store)?.0;
+        if status != self.sign.0 {
+            self.sign = (status, Instant::now());
+        }
+        if self.sign.1.elapsed() > self.patience
+            && status.is_none_or(|status| status.stage != Stage::Finished)
+        {
+            let Self { store, patience, .. } = self;
+            return Err(TrainError::Failed(format!(
+                "{} has had no sign of a learner for {patience:?}",
+                store.url
+            )));
+        }
+        Ok(status)
+    }
+
     /// Plays until this learner has gone. Its successor may have another config.
     fn serve(
         &mut self,
@@ -97,16 +125,13 @@ impl Worker<'_> {
             config.settings.rules,
             first.architecture()
         ));
-        let (mut sent, mut changed) = (Counts::default(), Instant::now());
+        let mut sent = Counts::default();
         while !self.store.stop.load(Relaxed) {
             thread::sleep(TICK);
-            let Some(now) = Status::read(self.store)? else { continue };
+            let Some(now) = self.status()? else { continue };
             if (now.learner, now.stage) != (status.learner, Stage::Running) {
                 // What is unsent goes to the next learner.
                 return Ok(());
-            }
-            if now.beat != status.beat {
-                changed = Instant::now();
             }
             if std::mem::replace(&mut status, now).network != now.network
                 && let Some(network) =
@@ -114,8 +139,9 @@ impl Worker<'_> {
             {
                 selfplay.publish(network);
             }
-            if !now.paused && changed.elapsed() < LEASE {
-                self.send(selfplay.counts()?, &mut sent)?;
+            let counts = selfplay.counts()?;
+            if !now.paused && self.sign.1.elapsed() < LEASE {
+                self.send(counts, &mut sent)?;
             }
         }
         self.send(selfplay.counts()?, &mut sent)
@@ -135,7 +161,11 @@ impl Worker<'_> {
         let (games, evaluations) = (counts.games - sent.games, counts.evaluations - sent.evaluations);
         let Worked { worker, shards: number, .. } = self.worked;
         let shard = shards::to_bytes(&samples, Counts { games, evaluations, ..Counts::default() });
-        self.store.put(&format!("{INCOMING}/{worker:016x}-{number:08}.safetensors"), shard)?;
+        self.store.put(
+            &format!("{INCOMING}/{worker:016x}-{number:08}.safetensors"),
+            &shard.into(),
+            &PutMode::Overwrite,
+        )?;
         *sent = counts;
         self.worked.games += games;
         self.worked.samples += samples.len() as u64;

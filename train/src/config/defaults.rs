@@ -19,6 +19,7 @@ impl Default for Settings {
             random_seed: 1,
             checkpoint_seconds: 30.0,
             checkpoints_kept: 3,
+            keep_network_seconds: 0.0,
             network: NetworkSettings::default(),
             selfplay: SelfPlaySettings::default(),
             search: SearchSettings::default(),

@@ -18,6 +18,7 @@ impl Settings {
             ("seconds", self.seconds, 0.1, 1e9),
             ("checkpoint_seconds", self.checkpoint_seconds, 0.1, 1e9),
             ("checkpoints_kept", self.checkpoints_kept as f64, 1.0, 1e6),
+            ("keep_network_seconds", self.keep_network_seconds, 0.0, 1e9),
             ("selfplay.games", selfplay.games as f64, 1.0, 65_536.0),
             ("selfplay.simulations", selfplay.simulations.into(), 0.0, 10_000.0),
             ("selfplay.random_boards", selfplay.random_boards, 0.0, 1.0),

@@ -46,6 +46,7 @@ pub struct Settings {
     pub random_seed: u64,
     pub checkpoint_seconds: f64,
     pub checkpoints_kept: usize,
+    pub keep_network_seconds: f64,
     pub network: NetworkSettings,
     pub selfplay: SelfPlaySettings,
     pub search: SearchSettings,

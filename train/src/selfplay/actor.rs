@@ -16,6 +16,7 @@ use crate::{config::Settings, sample::Sample};
 /// How many games ahead their memory is asked for. Thousands of games outgrow the processor's cache.
 const PREFETCHED: usize = 4;
 
+/// As many games at once as the settings say.
 pub struct Actor<'a> {
     context: Context<'a>,
     games: Vec<Game>,
@@ -24,6 +25,7 @@ pub struct Actor<'a> {
 }
 
 impl<'a> Actor<'a> {
+    /// With a table, most games end once it knows their result.
     pub fn new(settings: &'a Settings, table: Option<Arc<Table>>, rng: SmallRng) -> Self {
         let mut context = Context { settings, table, rng, samples: Vec::new(), counts: Counts::default() };
         let mut games: Vec<Game> = (0..settings.selfplay.games).map(|_| Game::new(&mut context)).collect();
@@ -45,5 +47,27 @@ impl<'a> Actor<'a> {
         }
         let counts = std::mem::take(&mut self.context.counts);
         Ok((&self.context.samples, Counts { evaluations: self.games.len() as u64, batches: 1, ..counts }))
+    }
+
+    /// Plays this many games in all, each to its end, so that short games are not favoured.
+    pub fn play_games(
+        mut self,
+        evaluator: &mut dyn Evaluator,
+        games: usize,
+    ) -> Result<Vec<Sample>, EvaluatorError> {
+        let (mut unbegun, mut samples) = (0..games, Vec::new());
+        loop {
+            for slot in (0..self.games.len()).rev() {
+                if !self.games[slot].has_begun() && unbegun.next().is_none() {
+                    self.games.swap_remove(slot);
+                    self.boards.swap_remove(slot);
+                    self.evaluations.pop();
+                }
+            }
+            if self.games.is_empty() {
+                return Ok(samples);
+            }
+            samples.extend(self.play(evaluator)?.0);
+        }
     }
 }

@@ -50,6 +50,10 @@ impl Game {
         }
     }
 
+    pub fn has_begun(&self) -> bool {
+        !self.turns.is_empty() || self.tree.nodes() > 0
+    }
+
     /// Starts loading what the next evaluation will touch.
     pub fn prefetch(&self) {
         self.tree.prefetch();

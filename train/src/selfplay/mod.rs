@@ -25,7 +25,7 @@ use parking_lot::Mutex;
 use rand::{SeedableRng, rngs::SmallRng};
 use serving::{Following, Newest, ToServers};
 
-use crate::{TrainError, config::Settings, sample::Sample};
+use crate::{TrainError, config::Settings, error::without_panic, sample::Sample};
 
 /// Enough to keep a GPU busy while some servers work on the host.
 const SERVERS: usize = 4;
@@ -164,7 +164,7 @@ impl SelfPlay {
     fn spawn(&mut self, work: impl FnOnce(&Shared) -> Result<(), EvaluatorError> + Send + 'static) {
         let shared = self.shared.clone();
         self.threads.push(thread::spawn(move || {
-            if let Err(error) = work(&shared) {
+            if let Err(error) = without_panic(|| work(&shared)) {
                 shared.error.lock().get_or_insert(error);
             }
         }));
@@ -176,7 +176,6 @@ impl Drop for SelfPlay {
         self.shared.stop.store(true, Ordering::Relaxed);
         self.networks = None;
         for thread in self.threads.drain(..) {
-            // A panic has already printed its message.
             let _ = thread.join();
         }
     }
@@ -204,4 +203,26 @@ fn play(shared: &Shared, evaluator: &mut dyn Evaluator, rng: SmallRng) -> Result
         *shared.counts.lock() += counts;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use mancala_engine::Rules;
+    use mancala_models::DeviceChoice;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_in_a_thread_is_an_error() {
+        let (config, mut rng) = (crate::Config::parse("", &[]).unwrap(), SmallRng::seed_from_u64(1));
+        let network = Network::random(Rules::Kalah, config.architecture(), &mut rng);
+        let device = Device::select(DeviceChoice::Cpu, &|_| {}).unwrap();
+        let mut selfplay =
+            SelfPlay::start(&config.settings, None, &network, &device, 1, &mut rng, |_| panic!()).unwrap();
+        let _ = selfplay.threads.pop().unwrap().join();
+        assert_eq!(
+            selfplay.counts().unwrap_err().to_string(),
+            "self-play failed: one of its threads panicked"
+        );
+    }
 }

@@ -1,11 +1,13 @@
 //! Running a network: in ONNX Runtime, or where that cannot be had, on a native forward pass.
 
 mod cuda;
+mod foreign;
 mod session;
 
 use std::hint::black_box;
 
 use cuda::CudaSession;
+pub use foreign::OnnxEvaluator;
 use mancala_engine::{Board, PITS};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 use session::PlainSession;

@@ -3,7 +3,9 @@
 use mancala_engine::Board;
 use ort::{
     ep,
-    session::{HasSelectedOutputs, OutputSelector, RunOptions, Session, SessionOutputs},
+    session::{
+        HasSelectedOutputs, OutputSelector, RunOptions, Session, SessionOutputs, builder::SessionBuilder,
+    },
     value::Tensor,
 };
 
@@ -16,17 +18,22 @@ pub struct PlainSession {
     threads: Option<usize>,
 }
 
+/// Without `threads`, ONNX Runtime chooses.
+pub fn builder(device: &Device, threads: Option<usize>) -> Result<SessionBuilder, RuntimeError> {
+    let mut builder = Session::builder(device.environment()?)?;
+    if let Some(threads) = threads {
+        builder = builder.with_intra_threads(threads.max(1))?.with_flush_to_zero()?;
+    }
+    if device.is_cuda() {
+        builder = builder.with_execution_providers([ep::CUDA::default().build().error_on_failure()])?;
+    }
+    Ok(builder)
+}
+
 impl PlainSession {
-    /// Without `threads`, ONNX Runtime chooses.
     pub fn new(model: &Model, device: &Device, threads: Option<usize>) -> Result<Self, RuntimeError> {
-        let mut builder = Session::builder(device.environment()?)?;
-        if let Some(threads) = threads {
-            builder = builder.with_intra_threads(threads.max(1))?.with_flush_to_zero()?;
-        }
-        if device.is_cuda() {
-            builder = builder.with_execution_providers([ep::CUDA::default().build().error_on_failure()])?;
-        }
-        Ok(Self { session: builder.commit_from_memory(&model.bytes())?, device: device.clone(), threads })
+        let session = builder(device, threads)?.commit_from_memory(&model.bytes())?;
+        Ok(Self { session, device: device.clone(), threads })
     }
 
     pub fn swap(&mut self, model: &Model) -> Result<(), RuntimeError> {

@@ -95,6 +95,7 @@ impl Builder {
             version: 1,
             graph: self.graph,
             opsets,
+            metadata: Vec::new(),
         }
     }
 

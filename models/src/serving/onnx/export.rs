@@ -36,7 +36,8 @@ impl Network {
         graph.output("policy", &policy, &[PITS]);
         graph.output("margin", &margin, &[]);
         graph.output("distribution", &distribution, &[BINS]);
-        graph.finish().bytes()
+        let metadata = vec![proto::Entry { key: "rules".into(), value: self.rules().to_string() }];
+        proto::Model { metadata, ..graph.finish() }.bytes()
     }
 }
 

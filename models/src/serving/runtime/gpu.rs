@@ -47,7 +47,7 @@ impl Gpu {
         unsafe { context.disable_event_tracking() };
         let (name, capability) =
             (context.name().map_err(refused)?, context.compute_capability().map_err(refused)?);
-        check_card(&name, capability)?;
+        check_card(&name, capability, std::env::consts::ARCH)?;
         Ok((Self { name, capability, context }, format!("{}.{}", version / 1000, version % 1000 / 10)))
     }
 
@@ -98,14 +98,15 @@ fn check_driver(version: i32) -> Result<(), String> {
     ))
 }
 
-/// ONNX Runtime's wheel has machine code for these cards, and no portable code for others.
-fn check_card(name: &str, (major, minor): (i32, i32)) -> Result<(), String> {
-    if matches!((major, minor), (7, 5) | (8 | 9 | 12, _)) {
-        return Ok(());
-    }
-    Err(format!(
-        "{name} has compute capability {major}.{minor}, and ONNX Runtime needs 7.5, 8.x, 9.x or 12.x"
-    ))
+/// ONNX Runtime's wheel for each processor has machine code for these cards, and no portable code for others.
+fn check_card(name: &str, (major, minor): (i32, i32), processor: &str) -> Result<(), String> {
+    let (fits, needed) = match processor {
+        "aarch64" => (matches!((major, minor), (8, 9) | (9 | 12, _)), "8.9, 9.x or 12.x on Arm"),
+        _ => (matches!((major, minor), (7, 5) | (8 | 9 | 12, _)), "7.5, 8.x, 9.x or 12.x"),
+    };
+    let refuse =
+        || format!("{name} has compute capability {major}.{minor}, and ONNX Runtime's wheel needs {needed}");
+    fits.then_some(()).ok_or_else(refuse)
 }
 
 fn load_libraries<'a>(libraries: impl Iterator<Item = &'a Library>) -> Result<(), String> {
@@ -133,8 +134,12 @@ mod tests {
     fn what_is_too_old_or_missing_is_named_with_what_is_needed() {
         assert!(check_driver(13_000).is_ok());
         assert!(check_driver(12_040).unwrap_err().contains("CUDA 12.4, and CUDA 13 is needed"));
-        assert!(check_card("T4", (7, 5)).is_ok());
-        assert!(check_card("V100", (7, 0)).unwrap_err().starts_with("V100 has compute capability 7.0"));
+        assert!(
+            check_card("V100", (7, 0), "x86_64").unwrap_err().starts_with("V100 has compute capability 7.0")
+        );
+        let cards = [(7, 5), (8, 0), (8, 7), (8, 9), (9, 0), (10, 0), (11, 0), (12, 1)];
+        let taken = |processor| cards.map(|card| u8::from(check_card("", card, processor).is_ok()));
+        assert_eq!([taken("x86_64"), taken("aarch64")], [[1, 1, 1, 1, 1, 0, 0, 1], [0, 0, 0, 1, 1, 0, 0, 1]]);
         let missing = load_libraries([crate::internal::toolkit::ABSENT].iter()).unwrap_err();
         assert!(
             missing.starts_with("libabsent.so.13 did not load")

@@ -2,6 +2,7 @@
 
 mod gpu;
 mod install;
+mod library;
 pub mod toolkit;
 mod wheels;
 
@@ -138,7 +139,7 @@ impl Device {
         choice: DeviceChoice,
         note: &dyn Fn(&str),
     ) -> Result<Self, RuntimeError> {
-        if choice == DeviceChoice::Cuda || network.architecture.trunk() != Trunk::Dense {
+        if !Self::has_stand_in(network, choice) {
             return Self::select(choice, note);
         }
         let given_up = install::earlier_failure().filter(|_| path_from_env("ORT_DYLIB_PATH").is_none());
@@ -148,6 +149,11 @@ impl Device {
             note(&format!("using the native forward pass on the cpu, without ONNX Runtime: {cause}"));
             Self::native()
         }))
+    }
+
+    /// Whether [`Device::native`] may stand in for this choice.
+    pub fn has_stand_in(network: &Network, choice: DeviceChoice) -> bool {
+        choice != DeviceChoice::Cuda && network.architecture.trunk() == Trunk::Dense
     }
 
     /// The CPU without ONNX Runtime. It runs dense networks only, on one thread.
@@ -213,12 +219,21 @@ fn environment(cuda: bool, note: &dyn Fn(&str)) -> Result<Environment, String> {
         Some(path) => (path, "point ORT_DYLIB_PATH at ONNX Runtime's library, or unset it"),
         None => (install::library(cuda, note)?, "delete its folder to have it installed again"),
     };
-    let started = load(&path)
-        .map_err(|cause| format!("cannot load ONNX Runtime from {}: {cause}; {advice}", path.display()))?;
+    let needs = if cfg!(windows) {
+        "it needs Microsoft's Visual C++ Redistributable; if that is there, "
+    } else {
+        ""
+    };
+    let started = load(&path).map_err(|cause| {
+        format!("cannot load ONNX Runtime from {}: {cause}; {needs}{advice}", path.display())
+    })?;
     Ok(loaded.insert(started).0.clone())
 }
 
 fn load(path: &PathBuf) -> Result<(Environment, String), String> {
+    if library::is_cut_off(path) {
+        return Err("it is cut off, or is not a library".into());
+    }
     let version =
         version(path).map_err(|error| one_line(std::error::Error::source(&error).unwrap_or(&error)))?;
     let builder = ort::init_from(path).map_err(|error| one_line(&error))?;

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::wheels;
+use super::{
+    library::{alias, is_cut_off, libraries_in},
+    wheels,
+};
 use crate::cache_folder;
 
 /// One of NVIDIA's libraries. Loading a library runs its code, so only this module can name one.
@@ -37,6 +40,9 @@ pub const COMPILER: Library = Library {
     wheel: "nvidia-cuda-nvrtc",
 };
 
+/// The names that cudarc tries first. A system's toolkit of any version has them, and the wheels do not.
+const UNVERSIONED: [&str; 2] = ["libcublasLt.so", "libnvrtc.so"];
+
 #[cfg(test)]
 pub(super) const ABSENT: Library = Library { file: "libabsent.so.13", wheel: "nvidia-absent" };
 
@@ -60,15 +66,25 @@ pub fn installed_cuda() -> Option<PathBuf> {
     Some(folder().join("cu13")).filter(|toolkit| toolkit.is_dir())
 }
 
-/// Installs them, unless they are there.
+fn library_folders() -> [PathBuf; 2] {
+    ["cu13", "cudnn"].map(|part| folder().join(part).join("lib"))
+}
+
+/// A library opens others of these by itself, so one that is cut off spoils them all.
+fn is_whole() -> bool {
+    let mut libraries = library_folders().into_iter().flat_map(|folder| libraries_in(&folder));
+    installed_cuda().is_some() && !libraries.any(|path| is_cut_off(&path))
+}
+
+/// Installs them, unless they are there and whole.
 pub fn install_cuda(note: &dyn Fn(&str)) -> Result<(), String> {
     if !cfg!(target_os = "linux") {
         return Err("CUDA can be installed in this way only on Linux".into());
     }
-    if installed_cuda().is_none() {
+    if !is_whole() {
         note(&format!("installing NVIDIA's wheels, about 1.5 GB, into {}", folder().display()));
     }
-    let installed = wheels::install(&WHEELS, "nvidia", &folder(), || installed_cuda().is_some());
+    let installed = wheels::install(&WHEELS, "nvidia", &folder(), is_whole);
     installed.map_err(|cause| format!("cannot install CUDA into {}: {cause}", folder().display()))
 }
 
@@ -81,13 +97,22 @@ impl Library {
     /// Loads it for the life of the process, after which others find it by name. The wheels' comes first,
     /// so that their versions stay together. Returns the name or the path that loaded.
     pub fn load(self) -> Option<PathBuf> {
-        let own = ["cu13", "cudnn"].map(|part| folder().join(part).join("lib").join(self.file));
-        // SAFETY: these are NVIDIA's libraries, and they are never unloaded.
-        let loads = |path: &PathBuf| unsafe { libloading::Library::new(path) }.map(std::mem::forget).is_ok();
+        let folders = if is_whole() { library_folders().into() } else { Vec::new() };
+        let load = |file: &str| {
+            // SAFETY: these are NVIDIA's libraries, and they are never unloaded.
+            let loads =
+                |path: &PathBuf| unsafe { libloading::Library::new(path) }.map(std::mem::forget).is_ok();
+            folders.iter().map(|folder| folder.join(file)).chain([file.into()]).find(loads)
+        };
         if self.file == COMPILER.file {
             // NVRTC opens this by name when it first compiles, and does not look beside itself.
-            loads(&own[0].with_file_name("libnvrtc-builtins.so.13.0"));
+            load("libnvrtc-builtins.so.13.0");
         }
-        own.into_iter().chain([self.file.into()]).find(loads)
+        let path = load(self.file)?;
+        if let Some(name) = self.file.strip_suffix(".13").filter(|name| UNVERSIONED.contains(name)) {
+            // If this fails, cudarc searches as it would have.
+            let _ = alias(name, self.file);
+        }
+        Some(path)
     }
 }

@@ -9,7 +9,9 @@ use std::{
 use crate::cache_folder;
 
 pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
-const PIP: &str = "-m pip install --quiet --retries=1 --disable-pip-version-check --no-deps --no-compile --only-binary=:all:";
+/// Only a wheel's libraries are wanted, so it names a Python that has wheels, whichever one runs pip.
+const DOWNLOAD: &str = "-m pip download --quiet --retries=1 --disable-pip-version-check --no-deps --only-binary=:all: \
+                        --python-version=3.12 --implementation=cp --dest";
 
 /// Makes `folder` hold the part `inner` of these wheels, whole or not at all, unless it `is_there`.
 pub fn install(
@@ -29,21 +31,30 @@ pub fn install(
     for stale in [&partial, folder].into_iter().filter(|stale| stale.exists()) {
         fs::remove_dir_all(stale)?;
     }
-    // Outside the user's folder, so that no file of theirs is taken for the `pip` module.
-    let pip = Command::new(PYTHON)
-        .args(PIP.split(' '))
-        .arg("--target")
-        .arg(std::path::absolute(&partial)?)
-        .args(requirements)
-        .current_dir(cache_folder())
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|error| io::Error::other(format!("{PYTHON} did not start ({error})")))?;
-    if !pip.status.success() {
-        let log = String::from_utf8_lossy(&pip.stderr);
-        let last = log.lines().rfind(|line| !line.trim().is_empty() && !line.starts_with("[notice]"));
-        return Err(io::Error::other(format!("pip failed ({})", last.unwrap_or("it gave no reason"))));
+    let partial = std::path::absolute(partial)?;
+    run("pip", python(DOWNLOAD).arg(&partial).args(requirements).env("PIP_REQUIRE_VIRTUALENV", "0"))?;
+    for wheel in fs::read_dir(&partial)?.collect::<io::Result<Vec<_>>>()? {
+        run("unpacking", python("-m zipfile --extract").arg(wheel.path()).arg(&partial))?;
+        fs::remove_file(wheel.path())?;
     }
     fs::rename(partial.join(inner), folder)?;
     fs::remove_dir_all(partial)
+}
+
+/// Outside the user's folder, so that no file of theirs is taken for a module.
+fn python(arguments: &str) -> Command {
+    let mut command = Command::new(PYTHON);
+    command.args(arguments.split(' ')).current_dir(cache_folder()).stdin(Stdio::null());
+    command
+}
+
+fn run(step: &str, command: &mut Command) -> io::Result<()> {
+    let output =
+        command.output().map_err(|error| io::Error::other(format!("{PYTHON} did not start ({error})")))?;
+    if output.status.success() {
+        return Ok(());
+    }
+    let log = String::from_utf8_lossy(&output.stderr);
+    let last = log.lines().rfind(|line| !line.trim().is_empty() && !line.starts_with("[notice]"));
+    Err(io::Error::other(format!("{step} failed ({})", last.unwrap_or("it gave no reason"))))
 }

@@ -1,0 +1,118 @@
+//! Whatever judges boards for a command: one of our networks, anyone's ONNX model, or a caller's function.
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    sync::{Arc, atomic::Ordering},
+};
+
+use anyhow::Result;
+use mancala_engine::{Board, Rules};
+use mancala_models::{Device, DeviceChoice, Network, NetworkEvaluator, internal::OnnxEvaluator};
+use mancala_search::{Evaluation, Evaluator, EvaluatorError};
+
+use crate::{error::bad, note, options::Common};
+
+/// An evaluator that any thread may call.
+pub type Function = Arc<dyn Fn(&[Board], &mut [Evaluation]) -> Result<(), EvaluatorError> + Send + Sync>;
+
+#[derive(Clone)]
+pub enum Model {
+    Network(Network),
+    Onnx(PathBuf, Rules),
+    Function(Function),
+}
+
+impl Model {
+    pub fn find(name: &Path, common: &Common) -> Result<Self> {
+        if let Some((_, function)) =
+            common.functions.iter().find(|known| name.as_os_str() == known.0.as_str())
+        {
+            return Ok(Self::Function(function.clone()));
+        }
+        if !is_onnx(name) {
+            return network(name, Some(common.rules())).map(Self::Network);
+        }
+        match name.metadata() {
+            Ok(found) if found.is_file() => Ok(Self::Onnx(name.into(), common.rules())),
+            Ok(_) => Err(unusable(name, "it is not a plain file")),
+            Err(error) => Err(unusable(name, error)),
+        }
+    }
+
+    /// Whether the native forward pass may stand in for the chosen device.
+    pub fn has_stand_in(&self, choice: DeviceChoice) -> bool {
+        matches!(self, Self::Network(network) if Device::has_stand_in(network, choice))
+    }
+
+    pub fn device(&self, choice: DeviceChoice) -> Result<Device, mancala_models::RuntimeError> {
+        match self {
+            Self::Network(network) => Device::select_for(network, choice, &note),
+            Self::Onnx(..) => Device::select(choice, &note),
+            Self::Function(_) => Ok(Device::native()),
+        }
+    }
+
+    /// Ready for batches of up to `width` boards.
+    pub fn evaluator(&self, device: &Device, width: usize, threads: usize) -> Result<Box<dyn Evaluator>> {
+        Ok(match self {
+            Self::Network(network) => {
+                let mut evaluator = NetworkEvaluator::new(network, device, width, threads)?;
+                evaluator.warm_up()?;
+                Box::new(evaluator)
+            }
+            Self::Onnx(path, rules) => Box::new(
+                OnnxEvaluator::new(path, *rules, device, threads).map_err(|error| unusable(path, error))?,
+            ),
+            Self::Function(function) => {
+                let function = function.clone();
+                Box::new(Calling(move |boards: &_, evaluations: &mut _| function(boards, evaluations)))
+            }
+        })
+    }
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Network(network) => network.architecture().fmt(f),
+            Self::Onnx(..) => f.write_str("ONNX"),
+            Self::Function(_) => f.write_str("a function"),
+        }
+    }
+}
+
+struct Calling<F>(F);
+
+impl<F: FnMut(&[Board], &mut [Evaluation]) -> Result<(), EvaluatorError>> Evaluator for Calling<F> {
+    fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
+        if boards.is_empty() { Ok(()) } else { self.0(boards, evaluations) }
+    }
+}
+
+/// Fails once the command is told to stop, for work that has no analyst to see to that.
+pub fn stoppable(mut evaluator: Box<dyn Evaluator>, common: &Common) -> impl Evaluator {
+    Calling(move |boards: &_, evaluations: &mut _| {
+        if common.stop.load(Ordering::Relaxed) {
+            Err("it was stopped".into())
+        } else {
+            evaluator.evaluate(boards, evaluations)
+        }
+    })
+}
+
+/// A network whose weights are needed.
+pub fn network(name: &Path, rules: Option<Rules>) -> Result<Network> {
+    if is_onnx(name) {
+        return Err(unusable(name, "an ONNX model can play, but this needs a network file or a checkpoint"));
+    }
+    Network::find(name, rules).map_err(|error| unusable(name, error))
+}
+
+fn is_onnx(name: &Path) -> bool {
+    name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("onnx")) && !name.is_dir()
+}
+
+fn unusable(name: &Path, cause: impl fmt::Display) -> anyhow::Error {
+    bad(format!("cannot use the network {}: {cause}", name.display()))
+}

@@ -1,0 +1,169 @@
+//! Anyone's ONNX model as an evaluator. docs/formats.md gives its inputs and outputs.
+
+use std::path::Path;
+
+use half::f16;
+use mancala_engine::{Board, PITS, Position, Rules};
+use mancala_search::{Evaluation, Evaluator, EvaluatorError};
+use ort::{
+    session::Session,
+    value::{DynValue, Outlet, Tensor, TensorElementType as Element},
+};
+
+use super::session;
+use crate::{
+    Device, NetworkError, RuntimeError,
+    encoding::{self, BINS},
+};
+
+const INTERFACE: &str = "a model takes `pits` (N × 12) and in Oware `lead` (N), and gives `policy` (N × 6 probabilities), \
+                         `margin` (N) and, if it can, `distribution` (N × 98)";
+/// The most rows that a model may insist on.
+const MAX_FIXED_BATCH: usize = 1 << 16;
+
+/// A model that is ready to evaluate boards.
+pub struct OnnxEvaluator {
+    session: Session,
+    /// The number of rows, if the model was exported for one size of batch.
+    fixed_batch: Option<usize>,
+}
+
+impl OnnxEvaluator {
+    /// Loads a model and tries it, so that one that does not fit is told so at once.
+    pub fn new(path: &Path, rules: Rules, device: &Device, threads: usize) -> Result<Self, EvaluatorError> {
+        // By its path, since a model's weights may lie in files beside it.
+        let session =
+            session::builder(device, Some(threads))?.commit_from_file(path).map_err(RuntimeError::from)?;
+        if let Some(own) = session.metadata()?.custom("rules").and_then(|name| name.parse().ok()) {
+            NetworkError::check_rules(own, rules)?;
+        }
+        check_names(&session, rules)?;
+        let rows = session.inputs().iter().find_map(|input| input.dtype().tensor_shape()?.first().copied());
+        let fixed_batch = rows.map(|rows| rows as usize).filter(|rows| (1..=MAX_FIXED_BATCH).contains(rows));
+        let (mut evaluator, boards) =
+            (Self { session, fixed_batch }, [Position::start(4)?.under(rules).board(); 2]);
+        evaluator.evaluate(&boards, &mut [Evaluation::default(); 2])?;
+        evaluator.spreads(&boards)?;
+        Ok(evaluator)
+    }
+
+    /// The outputs of these names and widths, with a row for each board.
+    fn run<const N: usize>(
+        &mut self,
+        boards: &[Board],
+        wanted: [(&str, usize); N],
+    ) -> Result<[Vec<f32>; N], String> {
+        let (mut all, rows) = (wanted.map(|_| Vec::new()), self.fixed_batch.unwrap_or(boards.len().max(1)));
+        for part in boards.chunks(rows) {
+            let padded: Vec<Board> = part.iter().copied().cycle().take(rows).collect();
+            let inputs = self
+                .session
+                .inputs()
+                .iter()
+                .map(|input| Ok((input.name().to_owned(), fill(input, &padded)?)));
+            let inputs: Vec<_> = inputs.collect::<Result<_, String>>()?;
+            let outputs = self.session.run(inputs).map_err(|error| RuntimeError::from(error).to_string())?;
+            for (all, (name, width)) in all.iter_mut().zip(wanted) {
+                all.extend(&floats(name, &outputs[name], [rows, width])?[..part.len() * width]);
+            }
+        }
+        Ok(all)
+    }
+}
+
+impl Evaluator for OnnxEvaluator {
+    fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
+        let [policies, margins] = self.run(boards, [("policy", PITS), ("margin", 1)]).map_err(unfit)?;
+        if policies.iter().any(|&share| share < 0.0) {
+            return Err(unfit("its `policy` has a negative number, as logits do"));
+        }
+        for (evaluation, (&priors, margin)) in
+            evaluations.iter_mut().zip(policies.as_chunks().0.iter().zip(margins))
+        {
+            *evaluation = Evaluation { priors, margin };
+        }
+        Ok(())
+    }
+
+    fn spreads(&mut self, boards: &[Board]) -> Result<Option<Vec<f32>>, EvaluatorError> {
+        if !names(self.session.outputs()).contains(&"distribution") {
+            return Ok(None);
+        }
+        let [chances] = self.run(boards, [("distribution", BINS)]).map_err(unfit)?;
+        Ok(Some(chances.as_chunks().0.iter().map(encoding::spread).collect()))
+    }
+}
+
+fn unfit(cause: impl std::fmt::Display) -> EvaluatorError {
+    format!("{cause}; {INTERFACE}").into()
+}
+
+fn names(outlets: &[Outlet]) -> Vec<&str> {
+    outlets.iter().map(Outlet::name).collect()
+}
+
+fn check_names(session: &Session, rules: Rules) -> Result<(), EvaluatorError> {
+    let (inputs, outputs) = (names(session.inputs()), names(session.outputs()));
+    let is_known = |name: &&str| *name == "pits" || *name == "lead" && rules.ends_on_majority();
+    let fits = inputs.contains(&"pits") && inputs.iter().all(is_known);
+    if fits && outputs.contains(&"policy") && outputs.contains(&"margin") {
+        return Ok(());
+    }
+    Err(unfit(format!("it takes {inputs:?} and gives {outputs:?}")))
+}
+
+/// An input in the type that the model asks for.
+fn fill(input: &Outlet, boards: &[Board]) -> Result<DynValue, String> {
+    let (name, rank) = (input.name(), input.dtype().tensor_shape().map_or(0, |shape| shape.len()));
+    let (shape, counts): (_, Vec<i8>) = if name == "pits" {
+        (
+            vec![boards.len(), 2 * PITS],
+            boards.iter().flat_map(|board| board.pits().map(u8::cast_signed)).collect(),
+        )
+    } else {
+        let leads = boards.iter().map(|&board| Position::from(board).lead() as i8);
+        (if rank == 2 { vec![boards.len(), 1] } else { vec![boards.len()] }, leads.collect())
+    };
+    macro_rules! tensor {
+        ($convert:expr) => {
+            Tensor::from_array((shape, counts.into_iter().map($convert).collect::<Vec<_>>()))
+                .map(Tensor::into_dyn)
+        };
+    }
+    let tensor = match input.dtype().tensor_type() {
+        Some(Element::Int64) => tensor!(i64::from),
+        Some(Element::Int32) => tensor!(i32::from),
+        Some(Element::Int8) => tensor!(i8::from),
+        Some(Element::Uint8) if name == "pits" => tensor!(i8::cast_unsigned),
+        Some(Element::Float16) => tensor!(f16::from),
+        Some(Element::Float32) => tensor!(f32::from),
+        Some(Element::Float64) => tensor!(f64::from),
+        _ => return Err(format!("its `{name}` is {}, where int64 or float32 would do", input.dtype())),
+    };
+    tensor.map_err(|error| error.to_string())
+}
+
+fn floats(name: &str, value: &DynValue, [rows, width]: [usize; 2]) -> Result<Vec<f32>, String> {
+    let shape: Vec<usize> = value
+        .dtype()
+        .tensor_shape()
+        .iter()
+        .flat_map(|shape| shape.iter())
+        .map(|&size| size as usize)
+        .collect();
+    // A model that squeezes its margins has no dimension left for one row.
+    if shape != [rows, width] && !(width == 1 && shape.iter().product::<usize>() == rows) {
+        return Err(format!("for {rows} positions its `{name}` has the shape {shape:?}"));
+    }
+    let values = match value.dtype().tensor_type() {
+        Some(Element::Float16) => {
+            value.try_extract_tensor().map(|(_, data)| data.iter().copied().map(f16::to_f32).collect())
+        }
+        Some(Element::Float64) => {
+            value.try_extract_tensor::<f64>().map(|(_, data)| data.iter().map(|&x| x as f32).collect())
+        }
+        _ => value.try_extract_tensor().map(|(_, data)| data.to_vec()),
+    };
+    let finite = values.ok().filter(|values: &Vec<f32>| values.iter().all(|value| value.is_finite()));
+    finite.ok_or_else(|| format!("its `{name}` holds something other than finite floats"))
+}

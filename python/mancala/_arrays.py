@@ -1,0 +1,109 @@
+"""Boards as NumPy arrays: N × 12, the mover's pits in sowing order and then the opponent's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+
+Evaluate: TypeAlias = Callable[..., tuple[Any, Any]]
+"""`f(pits)`, or in Oware `f(pits, lead)`, returns `(policy, margin)`, N × 6 and N.
+
+The policy need not be normalised or masked, but is not logits. The margin is the one still to come: the seeds that
+the mover will gain from here on, less those that it will concede.
+"""
+
+PITS = 6
+MOST_SEEDS = 96
+
+
+@dataclass(frozen=True)
+class Step:
+    """What a move did on each board."""
+
+    pits: NDArray[np.uint8]
+    """From the next mover's side. In a finished game the last seeds stay here, and each side scores its own row."""
+    gain: NDArray[np.uint8]
+    """Seeds that went to the mover's store."""
+    moves_again: NDArray[np.bool_]
+    over: NDArray[np.bool_]
+    """Arrays have no past, so only a `Game` sees the repetition that ends a game of Oware."""
+    lead: NDArray[np.int8]
+    """The next mover's store less the other's."""
+
+
+def legal(pits: ArrayLike, lead: ArrayLike | None = None, *, rules: str = "kalah") -> NDArray[np.bool_]:
+    """Which of each board's six moves are legal. `lead`, the mover's store less the other's, counts only in Oware."""
+    return np.frombuffer(_native.legal(*_boards(pits, lead), rules), np.bool_).reshape(-1, PITS)
+
+
+def step(pits: ArrayLike, moves: ArrayLike, lead: ArrayLike | None = None, *, rules: str = "kalah") -> Step:
+    """Makes one move, 1 to 6, on each board. Without `lead`, the stores are level."""
+    boards, leads = _boards(pits, lead)
+    after = np.frombuffer(_native.step(boards, leads, _bytes("moves", moves, (len(leads),), 1, PITS), rules), np.uint8)
+    gain, again, over, ahead = after[len(boards) :].reshape(-1, 4).T
+    return Step(
+        after[: len(boards)].reshape(-1, 2 * PITS), gain, again.view(bool), over.view(bool), ahead.view(np.int8)
+    )
+
+
+def encode(pits: ArrayLike, lead: ArrayLike | None = None, *, rules: str = "kalah") -> NDArray[np.float32]:
+    """The built-in networks' input: N × 384, or N × 448 in Oware. docs/formats.md lists the features."""
+    features, width = _native.encode(*_boards(pits, lead), rules)
+    return np.frombuffer(features, np.float32).reshape(-1, width)
+
+
+def on_bytes(evaluate: Evaluate) -> Callable[[bytearray, bytearray | None], bytes]:
+    """A user's function as the engine calls it."""
+
+    def call(pits: bytearray, leads: bytearray | None) -> bytes:
+        boards = np.frombuffer(pits, np.uint8).reshape(-1, 2 * PITS)
+        answer = evaluate(boards) if leads is None else evaluate(boards, np.frombuffer(leads, np.int8))
+        if not isinstance(answer, tuple | list) or len(answer) != 2:
+            raise TypeError(f"evaluate must return (policy, margin), not {answer!r:.60}")
+        rows, margin = len(boards), _numbers("evaluate's margin", answer[1])
+        joined = np.empty((rows, PITS + 1), np.float32)
+        # A mask of legal moves is a policy too.
+        policy = _numbers("evaluate's policy", answer[0], kinds="biuf")
+        joined[:, :PITS] = _shaped("evaluate's policy", policy, (rows, PITS))
+        joined[:, PITS] = margin[:, 0] if margin.shape == (rows, 1) else _shaped("evaluate's margin", margin, (rows,))
+        return joined.tobytes()
+
+    return call
+
+
+def _boards(pits: ArrayLike, lead: ArrayLike | None) -> tuple[bytes, bytes]:
+    pits = _numbers("pits", pits)
+    if pits.ndim != 2 or pits.shape[1] != 2 * PITS:
+        raise ValueError(f"pits must be N × 12, a row for each board, not of shape {pits.shape}")
+    leads = bytes(len(pits)) if lead is None else _bytes("lead", lead, (len(pits),), -MOST_SEEDS, MOST_SEEDS)
+    return _bytes("pits", pits, pits.shape, 0, MOST_SEEDS), leads
+
+
+def _bytes(name: str, values: ArrayLike, shape: tuple[int, ...], least: int, most: int) -> bytes:
+    array = _shaped(name, _numbers(name, values), shape)
+    # The engine checks unsigned bytes itself, which is quicker.
+    if array.dtype == np.uint8 and least >= 0:
+        return array.tobytes()
+    if array.size and (array.dtype.kind == "f" or array.min() < least or array.max() > most):
+        wrong = np.argwhere(~((array >= least) & (array <= most) & (array == array.round())))
+        if len(wrong):
+            found = array[tuple(wrong[0])]
+            raise ValueError(f"row {wrong[0][0]}: {name} must hold whole numbers from {least} to {most}, not {found}")
+    return array.astype(np.int8).tobytes()
+
+
+def _numbers(name: str, values: ArrayLike, kinds: str = "iuf") -> NDArray[Any]:
+    array = np.asarray(values)
+    if array.dtype.kind not in kinds:
+        raise TypeError(f"{name} must hold integers or floats, not {array.dtype}")
+    return array
+
+
+def _shaped(name: str, array: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+    if array.shape != shape:
+        raise ValueError(f"{name} must have the shape {shape}, a row for each board, not {array.shape}")
+    return array

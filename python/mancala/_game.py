@@ -1,0 +1,124 @@
+"""A game, move by move."""
+
+import operator
+from typing import Literal, Self, SupportsIndex
+
+from . import _drawing, _native
+
+
+class Game:
+    """A game from the start or from a position. `str(game)` is its record, as the commands save and read it."""
+
+    def __init__(self, position: str | None = None, *, rules: str = "kalah", seeds_per_pit: int = 4) -> None:
+        """A position is text such as "4,4,4,4,4,4/0/4,4,4,4,4,4/0 s": South's pits and store, North's, the mover."""
+        self._game = _native.Game(rules, seeds_per_pit, position)
+
+    @classmethod
+    def parse_all(cls, text: str, *, rules: str | None = None, seeds_per_pit: int = 4) -> list[Self]:
+        """The games of a saved file's text. The options hold where its tags are silent."""
+        return [cls._around(game) for game in _native.Game.parse_all(text, rules, seeds_per_pit)]
+
+    @classmethod
+    def parse(cls, text: str, *, rules: str | None = None, seeds_per_pit: int = 4) -> Self:
+        """The same for text that holds one game, such as "3-6 2"."""
+        games = cls.parse_all(text, rules=rules, seeds_per_pit=seeds_per_pit)
+        if len(games) != 1:
+            raise ValueError(f"it holds {len(games)} games, not one; use parse_all")
+        return games[0]
+
+    def play(self, move: SupportsIndex | str) -> None:
+        """Makes a move, or a list of them such as "3-6 2" or "FeDb". After an error the game is as it was."""
+        if isinstance(move, str):
+            self._game.play_list(move)
+        else:
+            self._game.play(str(operator.index(move)))
+
+    def undo(self) -> None:
+        """Takes back one move. An extra turn is a move of its own."""
+        self._game.undo()
+
+    def copy(self) -> Self:
+        """A game that goes its own way from here."""
+        return self._around(self._game.copy())
+
+    @property
+    def rules(self) -> str:
+        """The name of its rule set."""
+        return self._game.rules()
+
+    @property
+    def position(self) -> str:
+        """The position now, as text."""
+        return self._game.position()
+
+    @property
+    def mover(self) -> Literal["south", "north"]:
+        """The side to move. South begins."""
+        return "north" if self._game.mover() else "south"
+
+    @property
+    def moves(self) -> list[int]:
+        """The moves so far."""
+        return self._game.moves()
+
+    @property
+    def legal(self) -> list[int]:
+        """The legal moves, in ascending order; none once the game is over."""
+        return self._game.legal()
+
+    @property
+    def final_score(self) -> list[int] | None:
+        """South's seeds and North's, once the game is over."""
+        return self._game.final_score()
+
+    @property
+    def pits(self) -> list[int]:
+        """The mover's pits and then the opponent's, as a row of the arrays."""
+        sides, mover = self._game.sides(), self._game.mover()
+        return sides[mover][:-1] + sides[1 - mover][:-1]
+
+    @property
+    def stores(self) -> list[int]:
+        """South's store and North's."""
+        return [side[-1] for side in self._game.sides()]
+
+    @property
+    def lead(self) -> int:
+        """The mover's store less the opponent's."""
+        south, north = self.stores
+        return north - south if self._game.mover() else south - north
+
+    @property
+    def board(self) -> str:
+        """The board, drawn in text. A notebook draws the game itself as a picture."""
+        return self._game.board()
+
+    def __str__(self) -> str:
+        return self._game.record()
+
+    def __repr__(self) -> str:
+        return f"<Game of {self.rules} at {self.position}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Game) and self._game == other._game
+
+    def __reduce__(self) -> tuple[object, tuple[str]]:
+        return self.parse, (str(self),)
+
+    def _repr_svg_(self) -> str:
+        return _drawing.svg(self._game)
+
+    @classmethod
+    def _around(cls, native: _native.Game) -> Self:
+        game = cls.__new__(cls)
+        game._game = native
+        return game
+
+
+def as_game(position: Game | str | None, rules: str | None, seeds_per_pit: int = 4) -> Game:
+    """What a call is asked about."""
+    if isinstance(position, Game):
+        return position
+    if position is not None and not isinstance(position, str):
+        raise TypeError(f"a position is text or a Game, not {type(position).__name__}")
+    return Game(position, rules="kalah" if rules is None else rules, seeds_per_pit=seeds_per_pit)

@@ -1,0 +1,158 @@
+"""Answers. Their attributes are the fields of the commands' JSON, which docs/commands.md lists."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Record:
+    @classmethod
+    def _of(cls, line: Mapping[str, Any], **changed: Any) -> Self:
+        values: dict[str, Any] = {own.name: line.get(own.name) for own in fields(cls)}
+        return cls(**values | changed)
+
+
+@dataclass(frozen=True)
+class MoveAnalysis(Record):
+    """One legal move. Without a visit it has no margin, and a function's moves have chances only once proven."""
+
+    move: int
+    visits: int
+    prior: float
+    margin: float | None
+    win: float | None
+    draw: float | None
+    loss: float | None
+    proven: bool
+
+
+@dataclass(frozen=True)
+class Analysis(Record):
+    """A position, judged. Margins are final score differences for the side to move."""
+
+    position: str
+    best: int | None
+    best_proven: bool
+    margin: float
+    pv: list[int]
+    turn: list[int]
+    simulations: int
+    nodes: int
+    out_of_memory: bool
+    moves: list[MoveAnalysis]
+
+
+@dataclass(frozen=True)
+class Solution(Record):
+    """Exact final margins by move, and the bounds on those that were not finished."""
+
+    position: str
+    best: int | None
+    margins: dict[int, int]
+    bounds: dict[int, list[int]]
+    nodes: int
+    seconds: float
+    finished: bool
+
+
+@dataclass(frozen=True)
+class SolvedSet:
+    """Positions with exact values, a row for each."""
+
+    positions: list[str] = field(repr=False)
+    pits: NDArray[np.uint8]
+    lead: NDArray[np.int8]
+    margins: NDArray[np.float32]
+    """N × 6: each move's final margin, or −∞ if it is illegal. Less `lead`, that is its margin to come."""
+
+
+@dataclass(frozen=True)
+class Verdict(Record):
+    """What one move of a game cost, in seeds."""
+
+    number: int
+    round: int
+    mover: str
+    move: int
+    best: int
+    cost: float
+    proven: bool
+    mistake: bool
+    before: str
+    after: str
+    outcomes_proven: bool
+
+
+@dataclass(frozen=True)
+class Review:
+    """South's expected final margin in each position, and a verdict on each move."""
+
+    margins: list[float]
+    moves: list[Verdict]
+
+
+@dataclass(frozen=True)
+class Score(Record):
+    """How the first player of a match did. An Elo figure is None where it is unbounded."""
+
+    players: list[str]
+    games: int
+    distinct_games: int
+    wins: int
+    draws: int
+    losses: int
+    forfeits: int
+    score: float
+    mean_margin: float | None
+    elo: float | None
+    elo_low: float | None
+    elo_high: float | None
+
+
+@dataclass(frozen=True)
+class SweepRow(Record):
+    """One batching mode, width and budget. Counts are means over the positions."""
+
+    batching: str
+    width: int
+    budget: int
+    positions: int
+    simulations: int
+    nodes: int
+    collisions: int
+    pv_depth: float
+    batches: float
+    batch_fill: float
+    cache_hits: float
+    trial_descents: float
+    simulations_per_second: float
+    nodes_per_second: float
+    spread: float
+    same_move: float
+    same_as_sequential: bool
+    outcome_kept: float | None
+    best_margin: float | None
+    seeds_lost: float | None
+
+
+@dataclass(frozen=True)
+class Progress(Record):
+    """A run's totals, with its rates and losses over the last second. Only the last one names the `network`."""
+
+    seconds: float
+    seconds_left: float
+    steps: int
+    games: int
+    samples: int
+    positions_per_second: float
+    evaluations_per_second: float
+    learning_rate: float
+    outcome_kept: float | None
+    policy_loss: float | None
+    margin_loss: float | None
+    mean_loss: float | None
+    network: str | None

@@ -1,0 +1,110 @@
+//! What `--model` takes beside a network file, and the runtime that it needs.
+
+use std::fs;
+
+use crate::{json, mancala, mancala_in, refused, stderr, stdout};
+
+const CHECKPOINT: &str = "testdata/version-1/run/checkpoints/step-000000000013.safetensors";
+
+#[test]
+fn our_export_answers_as_its_network_does() {
+    let folder = tempfile::tempdir().unwrap();
+    for rules in ["kalah", "oware"] {
+        stdout(&mut mancala_in(&folder, &format!("export default a.onnx --rules {rules}")));
+        let [own, exported] = ["default", "a.onnx"].map(|model| {
+            let analyse = format!(
+                "analyse 1,0,3,2,5,6/9/4,4,0,5,1,2/6n --sims 30 --no-table --rules {rules} --model {model}"
+            );
+            json(&mut mancala_in(&folder, &analyse)).remove(0)
+        });
+        for field in ["prior", "margin", "win"] {
+            let [own, exported] = [&own, &exported].map(|answer| answer["moves"][0][field].as_f64().unwrap());
+            assert!((own - exported).abs() < 0.01, "{rules} {field}: {own} {exported}");
+        }
+    }
+    refused(&mut mancala_in(&folder, "analyse --model a.onnx"), 2, "for the rules oware, not kalah");
+    refused(&mut mancala_in(&folder, "export a.onnx b.onnx"), 2, "an ONNX model can play, but");
+    fs::write(folder.path().join("a.onnx"), "a letter").unwrap();
+    refused(&mut mancala_in(&folder, "analyse --model a.onnx"), 2, "cannot use the network a.onnx");
+}
+
+#[test]
+fn a_released_checkpoint_plays_beside_its_config() {
+    let answer = |model: &str| stdout(&mut mancala(&format!("analyse --sims 0 --model {model}")));
+    assert_eq!(answer(CHECKPOINT), answer("testdata/version-1/run"));
+    assert!(answer(CHECKPOINT).contains("the network's own margin: "));
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("elsewhere")).unwrap();
+    fs::copy(CHECKPOINT, folder.path().join("elsewhere/alone")).unwrap();
+    refused(&mut mancala_in(&folder, "analyse --model elsewhere/alone"), 2, "no config.toml");
+}
+
+#[cfg(feature = "train")]
+#[test]
+fn a_run_keeps_networks_that_make_a_ladder_and_a_checkpoint_plays_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let (here, run) = (|arguments: &str| mancala_in(&folder, arguments), folder.path().join("run"));
+    for samples in [3000, 6000, 9000] {
+        let keys = "--set network.width=8 --set keep_network_seconds=1000 --set checkpoints_kept=1";
+        stdout(&mut here(&format!(
+            "train oware --threads 1 --out run --samples {samples} --set learner.batch=64 {keys}"
+        )));
+    }
+    let rows = json(&mut here("bench elo run,sims=0 --games 4 --rules oware"));
+    assert!(rows.len() == 3 && rows.is_sorted_by_key(|row| row["player"].as_str()) && rows[2]["games"] == 4);
+    let checkpoint = fs::read_dir(run.join("checkpoints")).unwrap().next().unwrap().unwrap();
+    fs::rename(checkpoint.path(), folder.path().join("alone")).unwrap();
+    for (from, to) in [("alone", "a.onnx"), ("run", "b.onnx")] {
+        stdout(&mut here(&format!("export {from} {to}")));
+    }
+    assert!(
+        fs::read(folder.path().join("a.onnx")).unwrap() == fs::read(folder.path().join("b.onnx")).unwrap()
+    );
+    refused(&mut here("bench elo random"), 2, "keep_network_seconds");
+}
+
+#[test]
+fn a_flipped_bit_is_noticed() {
+    let folder = tempfile::tempdir().unwrap();
+    stdout(&mut mancala_in(&folder, "export default a.safetensors --rules oware"));
+    let mut bytes = fs::read(folder.path().join("a.safetensors")).unwrap();
+    bytes[5000] ^= 1;
+    fs::write(folder.path().join("a.safetensors"), bytes).unwrap();
+    refused(
+        &mut mancala_in(&folder, "analyse --rules oware --model a.safetensors"),
+        2,
+        "its checksum is wrong",
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_pipe_is_read_no_further_than_its_header_justifies() {
+    use std::{io::Write, process::Stdio};
+    let (network, junk) = (include_bytes!("../../models/networks/ordering.safetensors"), vec![0; 4 << 20]);
+    for (bytes, status) in [(network.to_vec(), 0), ([network, &junk[..]].concat(), 2), (junk, 2)] {
+        let mut command = crate::process("analyse --sims 0 --model /dev/stdin");
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let was_read = child.stdin.take().unwrap().write_all(&bytes).is_ok();
+        assert_eq!((child.wait().unwrap().code(), was_read), (Some(status), status == 0));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_runtime_installs_whatever_pip_is_told_and_again_once_it_is_cut_off() {
+    let cache = tempfile::tempdir().unwrap();
+    let doctor = || {
+        let mut command = mancala("doctor");
+        command.env_remove("ORT_DYLIB_PATH").env("MANCALA_CACHE", cache.path());
+        command.envs([("PIP_USER", "1"), ("PIP_REQUIRE_VIRTUALENV", "1")]);
+        command
+    };
+    assert!(stdout(&mut doctor()).contains("ok  ONNX Runtime"));
+    let library = cache.path().join("onnxruntime-1.30.0/libonnxruntime.so.1.30.0");
+    fs::File::options().write(true).open(&library).unwrap().set_len(5_000_000).unwrap();
+    assert!(stdout(doctor().env("ORT_DYLIB_PATH", &library)).contains("it is cut off"));
+    assert!(stderr(&mut doctor()).contains("the copy there is damaged"));
+    assert!(stdout(&mut doctor()).contains("ok  ONNX Runtime"));
+}

@@ -1,0 +1,83 @@
+//! From a run's address to the folder or the S3 prefix that it names.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    thread,
+    time::{Duration, Instant},
+};
+
+use object_store::{
+    ClientConfigKey, ObjectStore, RetryConfig,
+    aws::{AmazonS3Builder, AmazonS3ConfigKey as Key},
+    local::LocalFileSystem,
+    prefix::PrefixStore,
+};
+
+use super::status::TICK;
+
+/// What to do about a folder that is not there.
+#[derive(Clone, Copy)]
+pub enum Absent {
+    Make,
+    /// Gives a learner this long to make it.
+    Await(Duration),
+}
+
+/// The objects, and their folder unless they are remote.
+pub fn open(
+    url: &str,
+    absent: Absent,
+    stop: &AtomicBool,
+    note: fn(&str),
+) -> Result<(Box<dyn ObjectStore>, Option<PathBuf>), String> {
+    let (scheme, place) = url.trim().split_once("://").unwrap_or(("file", url));
+    match scheme.to_lowercase().as_str() {
+        "file" => {
+            match absent {
+                Absent::Make => fs::create_dir_all(place).map_err(|error| error.to_string())?,
+                Absent::Await(patience) => await_folder(Path::new(place), patience, stop, note)?,
+            }
+            let files = LocalFileSystem::new_with_prefix(place).map_err(|error| error.to_string())?;
+            Ok((Box::new(files.with_fsync(true)), Some(place.into())))
+        }
+        "s3" => Ok((s3(place, note)?, None)),
+        _ => Err("it must be a folder or s3://BUCKET/PREFIX".into()),
+    }
+}
+
+fn await_folder(folder: &Path, patience: Duration, stop: &AtomicBool, note: fn(&str)) -> Result<(), String> {
+    let started = Instant::now();
+    if !folder.exists() && !patience.is_zero() {
+        note(&format!(
+            "there is no folder {}; waiting {patience:?} for a learner to make it",
+            folder.display()
+        ));
+    }
+    while !folder.exists() && started.elapsed() < patience && !stop.load(Relaxed) {
+        thread::sleep(TICK);
+    }
+    let missing = "there is no such folder, so it has no config yet; check the name, or start `mancala learn CONFIG` first";
+    folder.is_dir().then_some(()).ok_or(missing.into())
+}
+
+fn s3(place: &str, note: fn(&str)) -> Result<Box<dyn ObjectStore>, String> {
+    let (bucket, prefix) = place.split_once('/').unwrap_or((place, ""));
+    if bucket.is_empty() {
+        return Err("it names no bucket".into());
+    }
+    let builder = AmazonS3Builder::from_env();
+    if builder.get_config_value(&Key::AccessKeyId).is_none() {
+        note(
+            "AWS_ACCESS_KEY_ID is not set, so the keys must come from a web identity, or a container's or instance's role",
+        );
+    }
+    let store = builder
+        .with_bucket_name(bucket)
+        .with_allow_http(true)
+        .with_config(Key::Client(ClientConfigKey::Timeout), "5m")
+        .with_retry(RetryConfig { max_retries: 0, ..RetryConfig::default() })
+        .build();
+    Ok(Box::new(PrefixStore::new(store.map_err(|error| error.to_string())?, prefix)))
+}
