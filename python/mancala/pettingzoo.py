@@ -16,12 +16,12 @@ __all__ = ["env", "raw_env"]
 Observation = dict[str, NDArray[np.int8]]
 
 
-def env(**options: Any) -> AECEnv[str, Observation, int]:
+def env(**options: Any) -> AECEnv[str, Any, Any]:
     """A `raw_env` with these options, which refuses calls that come out of order."""
     return wrappers.OrderEnforcingWrapper(raw_env(**options))
 
 
-class raw_env(AECEnv[str, Observation, int]):
+class raw_env(AECEnv[str, Any, Any]):
     """player_0 is South and begins. An agent with an extra turn is simply selected again.
 
     An action is 0 to 5, one less than the move. An observation is the agent's pits and store and then the other's,
@@ -31,7 +31,6 @@ class raw_env(AECEnv[str, Observation, int]):
     metadata = {"name": "mancala_v0", "render_modes": ["ansi", "human"], "is_parallelizable": False}
 
     def __init__(self, rules: str = "kalah", seeds_per_pit: int = 4, render_mode: str | None = None) -> None:
-        super().__init__()
         if render_mode not in (None, "ansi", "human"):
             raise ValueError(f"render_mode must be None, 'ansi' or 'human', not {render_mode!r}")
         self.render_mode = render_mode

@@ -6,6 +6,8 @@ mod benchmarks;
 mod best_move;
 #[cfg(feature = "train")]
 mod cluster;
+#[cfg(target_os = "linux")]
+mod installing;
 mod matches;
 mod networks;
 mod playing;

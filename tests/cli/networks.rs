@@ -1,8 +1,8 @@
-//! What `--model` takes beside a network file, and the runtime that it needs.
+//! What `--model` takes beside a network file.
 
 use std::fs;
 
-use crate::{json, mancala, mancala_in, refused, stderr, stdout};
+use crate::{json, mancala, mancala_in, refused, stdout};
 
 const CHECKPOINT: &str = "testdata/version-1/run/checkpoints/step-000000000013.safetensors";
 
@@ -89,22 +89,4 @@ fn a_pipe_is_read_no_further_than_its_header_justifies() {
         let was_read = child.stdin.take().unwrap().write_all(&bytes).is_ok();
         assert_eq!((child.wait().unwrap().code(), was_read), (Some(status), status == 0));
     }
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn the_runtime_installs_whatever_pip_is_told_and_again_once_it_is_cut_off() {
-    let cache = tempfile::tempdir().unwrap();
-    let doctor = || {
-        let mut command = mancala("doctor");
-        command.env_remove("ORT_DYLIB_PATH").env("MANCALA_CACHE", cache.path());
-        command.envs([("PIP_USER", "1"), ("PIP_REQUIRE_VIRTUALENV", "1")]);
-        command
-    };
-    assert!(stdout(&mut doctor()).contains("ok  ONNX Runtime"));
-    let library = cache.path().join("onnxruntime-1.30.0/libonnxruntime.so.1.30.0");
-    fs::File::options().write(true).open(&library).unwrap().set_len(5_000_000).unwrap();
-    assert!(stdout(doctor().env("ORT_DYLIB_PATH", &library)).contains("it is cut off"));
-    assert!(stderr(&mut doctor()).contains("the copy there is damaged"));
-    assert!(stdout(&mut doctor()).contains("ok  ONNX Runtime"));
 }
