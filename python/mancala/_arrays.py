@@ -97,9 +97,17 @@ def _bytes(name: str, values: ArrayLike, shape: tuple[int, ...], least: int, mos
 
 
 def _numbers(name: str, values: ArrayLike, kinds: str = "iuf") -> NDArray[Any]:
-    array = np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        shapes = [np.shape(row) for row in np.array(values, object)]
+        for row in (row for row, shape in enumerate(shapes) if shape != shapes[0]):
+            raise ValueError(f"row {row}: in {name}, it differs in shape from row 0") from None
+        raise
     if array.dtype.kind not in kinds:
-        raise TypeError(f"{name} must hold integers or floats, not {array.dtype}")
+        rows = enumerate(np.atleast_1d(np.array(values, object)).tolist())
+        row, found = next(((row, found) for row, found in rows if np.array(found).dtype.kind not in kinds), (0, array))
+        raise TypeError(f"row {row}: {name} must hold integers or floats, not {found!r:.80}")
     return array
 
 

@@ -9,7 +9,7 @@ from . import _drawing, _native
 class Game:
     """A game from the start or from a position. `str(game)` is its record, as the commands save and read it."""
 
-    def __init__(self, position: str | None = None, *, rules: str = "kalah", seeds_per_pit: int = 4) -> None:
+    def __init__(self, rules: str = "kalah", seeds_per_pit: int = 4, *, position: str | None = None) -> None:
         """A position is text such as "4,4,4,4,4,4/0/4,4,4,4,4,4/0 s": South's pits and store, North's, the mover."""
         self._game = _native.Game(rules, seeds_per_pit, position)
 
@@ -30,6 +30,8 @@ class Game:
         """Makes a move, or a list of them such as "3-6 2" or "FeDb". After an error the game is as it was."""
         if isinstance(move, str):
             self._game.play_list(move)
+        elif isinstance(move, bool):
+            raise TypeError(f"a move is a pit number from 1 to 6, not {move}")
         else:
             self._game.play(str(operator.index(move)))
 
@@ -121,4 +123,4 @@ def as_game(position: Game | str | None, rules: str | None, seeds_per_pit: int =
         return position
     if position is not None and not isinstance(position, str):
         raise TypeError(f"a position is text or a Game, not {type(position).__name__}")
-    return Game(position, rules="kalah" if rules is None else rules, seeds_per_pit=seeds_per_pit)
+    return Game("kalah" if rules is None else rules, seeds_per_pit, position=position)

@@ -2,7 +2,9 @@
 
 import re
 
+import test_server
 from playwright.sync_api import expect
+from test_own_models import model
 from visitor import AFTER_3_6, START
 
 # Pit 6 earns another turn, and then pit 1 captures five seeds and ends the game at 7-1.
@@ -138,3 +140,10 @@ def test_a_long_review_shows_its_worst_mistakes_first(visit):
     user.click("Show the smaller mistakes too")
     costs = [int(re.search(r"\d+", text)[0]) for text in mistakes.all_inner_texts()]
     assert len(costs) > 6 and costs == sorted(costs, reverse=True)
+
+
+def test_a_model_without_chances_still_shows_its_margins(visit, tmp_path):
+    with test_server.server("--model", model(tmp_path)) as port:
+        user = visit(f"http://127.0.0.1:{port}/#moves=36&side=both&mode=analyse")
+        expect(user.pit("North", 1)).to_have_accessible_name(re.compile(r"expected margin [^,%]+$"))
+        user.page.close()

@@ -17,7 +17,7 @@ TRACES = {"kalah": "kalah", "kalah-empty-capture": "empty_capture", "avalanche":
 @pytest.mark.parametrize("rules", TRACES)
 def test_one_batch_makes_every_move_of_the_stored_games(rules):
     traces = [json.loads(line) for line in (DATA / f"{TRACES[rules]}_traces.jsonl").read_text().splitlines()[:40]]
-    before = [mancala.Game(position, rules=rules) for trace in traces for position in trace["positions"]]
+    before = [mancala.Game(rules, position=position) for trace in traces for position in trace["positions"]]
     moves = [move for trace in traces for move in trace["moves"]]
     after = [game.copy() for game in before]
     for game, move in zip(after, moves, strict=True):
@@ -89,7 +89,9 @@ def test_bad_arrays_are_refused():
         (ValueError, "row 0: it has 3060 seeds", lambda: mancala.encode(np.full((1, 12), 255, np.uint8))),
         (ValueError, "row 0: with a lead of -60", lambda: mancala.encode(START, [-60], rules="oware")),
         (ValueError, "chess", lambda: mancala.legal(START, rules="chess")),
-        (TypeError, "integers or floats", lambda: mancala.legal([["4"] * 12])),
+        (TypeError, "row 0: .* integers or floats", lambda: mancala.legal([["4"] * 12])),
+        (TypeError, "row 1: .*None", lambda: mancala.legal([*START, [4] * 11 + [None]])),
+        (ValueError, "row 1: .* differs in shape", lambda: mancala.legal([*START, [4] * 11])),
     ]:
         with pytest.raises(error, match=cause):
             call()

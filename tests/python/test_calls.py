@@ -41,7 +41,7 @@ def test_solve_agrees_with_the_solved_sets():
     for row in np.argsort(known.pits.sum(1))[:3]:
         solution = mancala.solve(known.positions[row], rules="avalanche", table_seeds=10)
         assert solution.margins == {move + 1: margin for move, margin in enumerate(known.margins[row]) if margin > -99}
-        assert mancala.Game(solution.position).lead == known.lead[row]
+        assert mancala.Game(position=solution.position).lead == known.lead[row]
     assert not mancala.solve(seeds_per_pit=6, time=0.05, no_table=True).finished
 
 

@@ -15,7 +15,7 @@ def test_moves_are_made_taken_back_and_saved():
     game = mancala.Game(rules="kalah", seeds_per_pit=4)
     game.play(3)
     assert (game.position, game.legal, game.final_score) == ("4,4,0,5,5,5/1/4,4,4,4,4,4/0 s", [1, 2, 4, 5, 6], None)
-    for wrong, error in [(3, ValueError), (-1, ValueError), ("6 1 9", ValueError), (2.0, TypeError)]:
+    for wrong, error in [(3, ValueError), (-1, ValueError), ("6 1 9", ValueError), (2.0, TypeError), (True, TypeError)]:
         with pytest.raises(error):
             game.play(wrong)
     assert game.moves == [3]
@@ -29,7 +29,7 @@ def test_moves_are_made_taken_back_and_saved():
 
 
 def test_the_picture_has_each_count_in_its_place():
-    game = mancala.Game("1,2,3,4,5,6/7/8,9,10,11,12,13/0 n")
+    game = mancala.Game(position="1,2,3,4,5,6/7/8,9,10,11,12,13/0 n")
     counts = [text for text in ElementTree.fromstring(game._repr_svg_()) if text.get("font-size") == "20"]
     counts.sort(key=lambda text: (int(text.get("y")), int(text.get("x"))))
     assert [int(text.text) for text in counts] == [13, 12, 11, 10, 9, 8, 0, 7, 1, 2, 3, 4, 5, 6]

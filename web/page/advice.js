@@ -24,15 +24,17 @@ const ANALYSIS_SECONDS = 2;
  * @returns {Note[]}
  */
 function noteOn({ move, margin, win, draw, proven }, isBest) {
-  if (margin === null || win === null || draw === null) return [];
+  if (margin === null) return [];
   const title = signed(margin, proven);
-  const odds = draw === 1 ? "a draw" : `${percent(win)} chance of winning`;
-  const spoken = `${proven ? "proven" : "expected"} margin ${title}, ${odds}`;
+  // A model that gives no distribution has no chances.
+  const chance = win === null ? "" : percent(win);
+  const odds = draw === 1 ? ", a draw" : chance && `, ${chance} chance of winning`;
+  const spoken = `${proven ? "proven" : "expected"} margin ${title}${odds}`;
   return [
     {
       move,
       title: proven ? `${title} ✓` : title,
-      detail: draw === 1 ? "draw" : percent(win),
+      detail: draw === 1 ? "draw" : chance,
       spoken: isBest ? `best move, ${spoken}` : spoken,
       tone: isBest ? "best" : "plain",
     },
