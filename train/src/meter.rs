@@ -4,7 +4,10 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use crate::{Config, Losses, TrainError, checkpoint::Totals, learner::Learner, selfplay::Counts};
+use crate::{
+    Config, Losses, TrainError, checkpoint::Totals, divergence::check_loss, learner::Learner,
+    selfplay::Counts,
+};
 
 /// A line of `metrics.jsonl`. Counts are totals; rates and losses cover the time since the line before.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -80,6 +83,9 @@ impl<'a> Meter<'a> {
             outcome_kept,
             losses: learner.take_losses()?,
         };
+        if let Some(losses) = self.last.losses {
+            check_loss(losses.margin_loss)?;
+        }
         Ok(self.last)
     }
 }

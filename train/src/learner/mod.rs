@@ -21,7 +21,6 @@ pub use state::State;
 use crate::{
     Config, TrainError,
     cuda::{Product, check_headers},
-    divergence::check_loss,
     sample::Sample,
 };
 
@@ -141,9 +140,7 @@ impl Learner {
             return Err(TrainError::Diverged);
         }
         let [policy_loss, margin_loss, mean_loss] = sums.map(|sum| sum / steps as f32);
-        (steps > 0)
-            .then(|| check_loss(margin_loss).map(|()| Losses { policy_loss, margin_loss, mean_loss }))
-            .transpose()
+        Ok((steps > 0).then_some(Losses { policy_loss, margin_loss, mean_loss }))
     }
 
     /// The network to play with: the running average of the weights.
