@@ -128,6 +128,8 @@ ENDLESS = {
 
 @pytest.mark.parametrize("job", ENDLESS.values(), ids=ENDLESS)
 def test_another_thread_can_run_and_ctrl_c_ends_the_work(job):
+    # Python installs no handler if its parent ignored the signal, as a shell does for a job in the background.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         job()
