@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::{Error, Result, ensure};
 use mancala_models::{
-    Device, DeviceChoice, cache_folder,
+    Device, DeviceChoice, Precision, cache_folder,
     internal::{Gpu, toolkit, write_whole},
 };
 use mancala_search::{Evaluation, Evaluator};
@@ -66,7 +66,8 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         .or_else(|cause| if common.device == DeviceChoice::Cuda { Err(cause) } else { Ok(Device::native()) });
     let evaluation = device.and_then(|device| {
         let mut answer = [Evaluation::default()];
-        let mut evaluator = model.evaluator(&device, 1, 1).map_err(|error| error.to_string())?;
+        let mut evaluator =
+            model.evaluator(&device, 1, 1, Precision::Full).map_err(|error| error.to_string())?;
         evaluator.evaluate(&[start.board()], &mut answer).map_err(|error| error.to_string())?;
         let way = if device.is_native() { "the native forward pass".into() } else { device.to_string() };
         let text =

@@ -23,7 +23,7 @@ pub struct TableArgs {
     /// [default: 20, 16 for avalanche, and none for oware]
     #[arg(long, value_name = "N")]
     pub table_seeds: Option<u8>,
-    /// Use no endgame table; `analyse` and `play` then use no solver either
+    /// Use no endgame table; `analyse` and `play` then use no solver or opening book either
     #[arg(long, conflicts_with = "table_seeds")]
     pub no_table: bool,
 }

@@ -10,6 +10,7 @@ use anyhow::{Error, Result};
 use clap::{Parser, Subcommand};
 use mancala_bench::commands::RunRecord;
 use mancala_engine::{Game, Rules};
+use mancala_models::Precision;
 use mancala_player::Review;
 use mancala_train::internal::{Actor, Sample, endgame_table, write_npz};
 use serde_json::{Map, Value, json};
@@ -135,8 +136,12 @@ fn selfplay(config: &ConfigArgs, games: usize, common: &Common) -> Result<(Vec<S
     let config = config.read(common, &[])?;
     let (settings, common) = (config.settings(), &common.under(config.rules()));
     let model = common.model()?;
-    let evaluator =
-        model.evaluator(&model.device(common.device)?, settings.selfplay.games, common.threads())?;
+    let evaluator = model.evaluator(
+        &model.device(common.device)?,
+        settings.selfplay.games,
+        common.threads(),
+        Precision::Full,
+    )?;
     let actor = Actor::new(settings, endgame_table(settings, common.threads(), note)?, common.rng());
     let samples = actor.play_games(&mut model::stoppable(evaluator, common), games);
     Ok((samples.map_err(Error::from_boxed)?, config.rules()))

@@ -45,6 +45,9 @@ pub struct Common {
     /// A caller's own evaluators, by the names that stand for them in place of a file's.
     #[arg(skip)]
     pub functions: Vec<(String, Function)>,
+    /// Set by benchmarks, and by UCI's `OwnBook`.
+    #[arg(skip)]
+    pub no_book: bool,
     /// Set to end the command's work early.
     #[arg(skip)]
     pub stop: Arc<AtomicBool>,

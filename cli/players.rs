@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
 use clap::Parser;
-use mancala_models::Device;
+use mancala_models::{Device, Precision};
 use mancala_player::{
     Level,
     matches::{Counting, Entrant, Perfect, PlayError, Player, Searching},
@@ -24,7 +24,7 @@ const HELP: &str = "\
 A player is a name, with settings after commas:
   NETWORK             default, or whatever --model takes; it may be left out
                       sims=N (800), time=SECONDS, batching=MODE, width=W,
-                      memory=SIZE, table-seeds=N, no-table, threads=N (1),
+                      precision=KIND, memory=SIZE, table-seeds=N, no-table, threads=N (1),
                       analyse (shares its time among the moves, as `analyse` does)
   level=N             a level of `play`, 1 to 8
   solver              perfect, at random among equals; memory, table-seeds
@@ -148,7 +148,7 @@ pub fn ready(names: &[String], common: &Common) -> Result<(Vec<Ready>, Option<De
                 };
                 if let Model::Onnx(..) = model {
                     // Only loading it shows whether it fits.
-                    model.evaluator(&device, 1, 1)?;
+                    model.evaluator(&device, 1, 1, Precision::Full)?;
                 }
                 let table = settings.thinking.table().open(common, true)?;
                 let common = Common { threads: Some(settings.threads), ..common.clone() };

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use mancala_models::{AnalystSettings, Device, OrderingNetwork};
+use mancala_models::{AnalystSettings, Device, OrderingNetwork, Precision};
 use mancala_player::Analyst;
 use mancala_search::{Batching, Budget};
 use mancala_solver::Table;
@@ -37,6 +37,9 @@ pub struct SearchArgs {
     /// The most positions in a batch [default: chosen from the device and the budget]
     #[arg(long, value_name = "W", value_parser = options::width)]
     width: Option<usize>,
+    /// A dense network's arithmetic on a CPU: int8 or full [default: int8, and full with --sims 0]
+    #[arg(long, value_name = "KIND")]
+    precision: Option<Precision>,
     /// The limit for a search's tree, cache and solver together, such as 512M or 2G
     #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = options::memory)]
     pub memory: usize,
@@ -59,7 +62,7 @@ impl Thinking {
     }
 
     pub fn analyst_of(&self, model: &Model, device: &Device, common: &Common) -> Result<Analyst> {
-        let mut search = AnalystSettings::new(device, self.budget()).search;
+        let AnalystSettings { mut search, precision, .. } = AnalystSettings::new(device, self.budget());
         let usual_width = if matches!(model, Model::Function(_)) && self.sims != Some(0) {
             FUNCTION_WIDTH
         } else {
@@ -71,7 +74,12 @@ impl Thinking {
         let is_solved_too = self.solver_memory().is_some() && common.rules().is_solvable();
         let threads = if is_solved_too { split(common.threads()).0 } else { usable(common.threads()) };
         let width = if search.batching == Batching::Sequential { 1 } else { search.width };
-        let mut analyst = Analyst::new(model.evaluator(device, width, threads)?, self.budget(), search, None);
+        let evaluator =
+            model.evaluator(device, width, threads, self.search.precision.unwrap_or(precision))?;
+        let mut analyst = Analyst::new(evaluator, self.budget(), search, None);
+        if let (Model::Network(_, Some(book)), false) = (model, self.table().no_table || common.no_book) {
+            analyst.use_book(book.clone());
+        }
         analyst.stop_on(common.stop.clone());
         Ok(analyst)
     }
@@ -107,8 +115,8 @@ impl Thinking {
 
 /// Keeps the options that only tune the engine out of a player's short help.
 pub fn without_tuning(arg: clap::Arg) -> clap::Arg {
-    let is_tuning =
-        ["batching", "width", "memory", "table_seeds", "no_table"].contains(&arg.get_id().as_str());
+    let is_tuning = ["batching", "width", "precision", "memory", "table_seeds", "no_table"]
+        .contains(&arg.get_id().as_str());
     arg.hide_short_help(is_tuning)
 }
 

@@ -22,8 +22,8 @@ jobs:
       run:
         shell: bash
     env:
-      # Unlike `play` and `doctor`, a benchmark never falls back to the native forward pass.
-      NEEDS_ONNX_RUNTIME: bench search --device cpu --sims 10 --width 4 --repeats 1
+      # Unlike `play` and `doctor`, a benchmark in full precision never runs on the native forward pass.
+      NEEDS_ONNX_RUNTIME: bench search --device cpu --precision full --sims 10 --width 4 --repeats 1
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5

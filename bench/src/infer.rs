@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use mancala_engine::{Board, Position};
 use mancala_models::{
-    Device, DeviceChoice, Network, NetworkEvaluator,
+    Device, DeviceChoice, Network, NetworkEvaluator, Precision,
     internal::{Work, host_part},
 };
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
@@ -28,7 +28,7 @@ use crate::{
 const BATCHES: [usize; 8] = [1, 32, 128, 256, 512, 1024, 4096, 16_384];
 const REPEATS: usize = 5;
 const SECONDS_A_RUN: f64 = 0.08;
-/// Positions on which 16-bit answers are compared with 32-bit ones.
+/// Positions on which rounded answers are compared with 32-bit ones.
 const COMPARED: usize = 1024;
 
 static LAYOUT: Layout = Layout {
@@ -48,6 +48,9 @@ static LAYOUT: Layout = Layout {
         ("largest", "fp16_margin_shift_max", Number(4)),
         ("largest\nprior shift", "fp16_prior_shift_max", Number(4)),
         ("same\nmove", "fp16_same_move", Percent),
+        ("int8: mean\nmargin shift", "int8_margin_shift_mean", Number(3)),
+        ("largest", "int8_margin_shift_max", Number(3)),
+        ("same\nmove", "int8_same_move", Percent),
     ],
     plots: &[
         Plot {
@@ -63,42 +66,66 @@ static LAYOUT: Layout = Layout {
     ],
 };
 
-/// Measures our evaluator at each batch, or at the usual ones if none is given, beside the stock session.
-pub fn bench_infer(
-    network: &Network,
-    (device, threads): (&Device, usize),
-    batches: &[usize],
-    against_stock: bool,
-    context: &Context,
-    on_row: OnRow,
-) -> Result<Report, BenchError> {
+/// What `bench infer` measures.
+pub struct InferSweep<'a> {
+    /// The weights of every engine.
+    pub network: &'a Network,
+    /// Where they all run.
+    pub device: &'a Device,
+    /// For each engine, on a CPU.
+    pub threads: usize,
+    /// Ours, on a CPU.
+    pub precision: Precision,
+    /// Without any, the usual ones.
+    pub batches: &'a [usize],
+    /// Whether ONNX Runtime runs the plain graph too.
+    pub against_stock: bool,
+    /// Whether it runs its own quantisation of that graph.
+    pub against_int8: bool,
+}
+
+/// Measures our evaluator at each batch, beside ONNX Runtime's own sessions.
+pub fn bench_infer(sweep: &InferSweep, context: &Context, on_row: OnRow) -> Result<Report, BenchError> {
+    let &InferSweep { network, device, threads, precision, batches, .. } = sweep;
     let usual = &BATCHES[..if device.is_cuda() { BATCHES.len() } else { 4 }];
     let played = played_boards();
-    let exact = device.is_cuda().then(|| exact_answers(network, &played, threads)).transpose()?;
+    let exact = exact_answers(network, &played, threads)?;
     let ceilings = device.gpu().map(|gpu| Ceilings::measure(gpu, Element::Fp16)).transpose()?;
     let (mut report, mut boards) = (Report::new(&LAYOUT, context), DistinctBoards::default());
     for &batch in if batches.is_empty() { usual } else { batches } {
-        let stock = against_stock.then(|| {
-            report.record(on_row, || {
-                let mut stock = NetworkEvaluator::stock(network, device).map_err(BenchError::from_cause)?;
-                speed("stock-ort", &mut stock, batch, &mut boards)
-            })
-        });
-        let stock = stock.transpose()?;
-        report.record(on_row, || {
-            let mut ours =
-                NetworkEvaluator::new(network, device, batch, threads).map_err(BenchError::from_cause)?;
-            let found = speed("mancala", &mut ours, batch, &mut boards)?;
+        let session = |precision| {
+            NetworkEvaluator::stock(network, device, threads, precision).map_err(BenchError::from_cause)
+        };
+        let stock = || {
+            report.record(on_row, || speed("stock-ort", &mut session(Precision::Full)?, batch, &mut boards))
+        };
+        let stock = sweep.against_stock.then(stock).transpose()?;
+        let row = |found: &Speed| {
             let mut row = json!(found);
             row["speedup"] =
-                json!(stock.map(|stock| found.positions_per_second / stock.positions_per_second));
+                json!(stock.as_ref().map(|stock| found.positions_per_second / stock.positions_per_second));
+            row
+        };
+        if sweep.against_int8 {
+            report.record(on_row, || {
+                let mut theirs = session(Precision::Int8)?;
+                let mut row = row(&speed("ort-int8", &mut theirs, batch, &mut boards)?);
+                merge(&mut row, shift("int8", &exact, &answers(&mut theirs, &played, batch)?));
+                Ok(row)
+            })?;
+        }
+        report.record(on_row, || {
+            let mut ours = NetworkEvaluator::with_precision(network, device, batch, threads, precision)
+                .map_err(BenchError::from_cause)?;
+            let found = speed("mancala", &mut ours, batch, &mut boards)?;
+            let mut row = row(&found);
             if let Some(ceilings) = &ceilings {
                 let host = speed("host", &mut HostPart(network), batch, &mut boards)?;
                 let [host, all] = [host, found].map(|speed| speed.latency_microseconds / 1e6);
                 merge(&mut row, ceilings.judge(Work::of_inference(network, batch), Some(host), all));
             }
-            if let Some(exact) = &exact {
-                merge(&mut row, shift(exact, &answers(&mut ours, &played)?));
+            if let Some(rounding) = ours.rounding() {
+                merge(&mut row, shift(rounding, &exact, &answers(&mut ours, &played, batch)?));
             }
             Ok(row)
         })?;
@@ -192,16 +219,26 @@ fn played_boards() -> Vec<Board> {
 /// From the CPU, since a stock CUDA session rounds to TF32.
 fn exact_answers(network: &Network, boards: &[Board], threads: usize) -> Result<Vec<Evaluation>, BenchError> {
     let cpu = Device::select(DeviceChoice::Cpu, &|_| {}).map_err(BenchError::from_cause)?;
-    answers(&mut NetworkEvaluator::new(network, &cpu, 256, threads).map_err(BenchError::from_cause)?, boards)
+    answers(
+        &mut NetworkEvaluator::new(network, &cpu, 256, threads).map_err(BenchError::from_cause)?,
+        boards,
+        256,
+    )
 }
 
-fn answers(evaluator: &mut dyn Evaluator, boards: &[Board]) -> Result<Vec<Evaluation>, BenchError> {
+fn answers(
+    evaluator: &mut dyn Evaluator,
+    boards: &[Board],
+    batch: usize,
+) -> Result<Vec<Evaluation>, BenchError> {
     let mut evaluations = vec![Evaluation::default(); boards.len()];
-    evaluator.evaluate(boards, &mut evaluations).map_err(BenchError::from_cause)?;
+    for (boards, evaluations) in boards.chunks(batch).zip(evaluations.chunks_mut(batch)) {
+        evaluator.evaluate(boards, evaluations).map_err(BenchError::from_cause)?;
+    }
     Ok(evaluations)
 }
 
-fn shift(exact: &[Evaluation], rounded: &[Evaluation]) -> Value {
+fn shift(rounding: &str, exact: &[Evaluation], rounded: &[Evaluation]) -> Value {
     let pairs = || exact.iter().zip(rounded);
     let margins = || pairs().map(|(a, b)| (a.margin - b.margin).abs());
     let priors = pairs().flat_map(|(a, b)| a.priors.iter().zip(b.priors).map(|(a, b)| (a - b).abs()));
@@ -209,10 +246,10 @@ fn shift(exact: &[Evaluation], rounded: &[Evaluation]) -> Value {
         (0..answer.priors.len()).max_by(|&a, &b| answer.priors[a].total_cmp(&answer.priors[b]))
     };
     json!({
-        "fp16_margin_shift_mean": margins().sum::<f32>() / exact.len() as f32,
-        "fp16_margin_shift_max": margins().fold(0.0, f32::max),
-        "fp16_prior_shift_max": priors.fold(0.0, f32::max),
-        "fp16_same_move": pairs().filter(|(a, b)| best(a) == best(b)).count() as f64 / exact.len() as f64,
+        format!("{rounding}_margin_shift_mean"): margins().sum::<f32>() / exact.len() as f32,
+        format!("{rounding}_margin_shift_max"): margins().fold(0.0, f32::max),
+        format!("{rounding}_prior_shift_max"): priors.fold(0.0, f32::max),
+        format!("{rounding}_same_move"): pairs().filter(|(a, b)| best(a) == best(b)).count() as f64 / exact.len() as f64,
     })
 }
 

@@ -36,7 +36,7 @@ pub mod commands {
     #[cfg(feature = "train")]
     pub use crate::{
         device::bench_device,
-        infer::bench_infer,
+        infer::{InferSweep, bench_infer},
         selfplay::bench_selfplay,
         train::{Baseline, Batch, TrainSweep, bench_train},
     };

@@ -78,6 +78,7 @@ struct SolveArgs {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
+    let common = &Common { no_book: true, ..common.clone() };
     if let Some(out) = &args.out {
         std::fs::create_dir_all(out).map_err(|error| {
             crate::error::bad(format!("cannot make the folder {}: {error}", out.display()))

@@ -5,7 +5,7 @@ use std::{path::PathBuf, time::Duration};
 use anyhow::Result;
 use mancala_bench::{OnRow, Report, SearchSweep, sweep_search};
 use mancala_engine::Position;
-use mancala_models::Device;
+use mancala_models::{Device, Precision};
 use mancala_search::{Batching, RowCount};
 
 use super::{context, repeats, strength};
@@ -55,6 +55,9 @@ pub struct Args {
     /// Search without an endgame table, which is the default
     #[arg(long, conflicts_with = "table_seeds")]
     no_table: bool,
+    /// A dense network's arithmetic on a CPU: int8 or full
+    #[arg(long, value_name = "KIND", default_value = "int8")]
+    precision: Precision,
     /// Use an evaluator that costs nothing, to measure the search alone
     #[arg(long)]
     no_network: bool,
@@ -86,8 +89,12 @@ pub fn run(args: &Args, positions: Vec<Position>, common: &Common, on_row: OnRow
     // A speed is never that of the native stand-in.
     let device = (!matches!(model, Model::Function(_))).then(|| common.device()).transpose()?;
     let widest = args.width.iter().copied().max().unwrap_or(1024);
-    let evaluator =
-        model.evaluator(device.as_ref().unwrap_or(&Device::native()), widest, common.threads())?;
+    let evaluator = model.evaluator(
+        device.as_ref().unwrap_or(&Device::native()),
+        widest,
+        common.threads(),
+        args.precision,
+    )?;
     let context = context(&format!("{model} ({})", common.model_name().display()), device.as_ref());
     Ok(sweep_search(&sweep, &mut stoppable(evaluator, common), &context, on_row)?)
 }

@@ -3,9 +3,9 @@
 use anyhow::{Context as _, Result, bail};
 use mancala_bench::{
     Context, OnRow, Report,
-    commands::{self, Baseline, Batch, TrainSweep},
+    commands::{self, Baseline, Batch, InferSweep, TrainSweep},
 };
-use mancala_models::{Device, DeviceChoice, Network};
+use mancala_models::{Device, DeviceChoice, Network, Precision};
 use mancala_train::Config;
 use rand::{SeedableRng, rngs::SmallRng};
 
@@ -36,9 +36,12 @@ pub struct InferArgs {
     /// Batches [default: 1,32,128,256,512,1024,4096,16384 on a GPU; up to 256 on a CPU]
     #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = batch)]
     batch: Vec<usize>,
-    /// The baseline
-    #[arg(long, value_name = "BASELINE", default_value = "stock-ort", value_parser = ["stock-ort", "none"], ignore_case = true)]
-    against: String,
+    /// Baselines. ort-int8 is ONNX Runtime's own quantisation, which is for a CPU
+    #[arg(long, value_name = "BASELINE,...", value_delimiter = ',', default_value = "stock-ort", value_parser = ["stock-ort", "ort-int8", "none"], ignore_case = true)]
+    against: Vec<String>,
+    /// A dense network's arithmetic on a CPU: int8 or full
+    #[arg(long, value_name = "KIND", default_value = "int8")]
+    precision: Precision,
 }
 
 #[derive(clap::Args)]
@@ -93,15 +96,17 @@ pub fn train(args: &TrainArgs, common: &Common, on_row: OnRow) -> Result<Report>
 
 pub fn infer(args: &InferArgs, common: &Common, on_row: OnRow) -> Result<Report> {
     let (_, network, device, context) = set_up(&args.config, common, true)?;
-    let against_stock = !args.against.eq_ignore_ascii_case("none");
-    Ok(commands::bench_infer(
-        &network,
-        (&device, common.threads()),
-        &args.batch,
-        against_stock,
-        &context,
-        on_row,
-    )?)
+    let is_named = |name: &str| args.against.iter().any(|named| named.eq_ignore_ascii_case(name));
+    let sweep = InferSweep {
+        network: &network,
+        device: &device,
+        threads: common.threads(),
+        precision: args.precision,
+        batches: &args.batch,
+        against_stock: is_named("stock-ort"),
+        against_int8: is_named("ort-int8"),
+    };
+    Ok(commands::bench_infer(&sweep, &context, on_row)?)
 }
 
 pub fn selfplay(args: &SelfPlayArgs, common: &Common, on_row: OnRow) -> Result<Report> {

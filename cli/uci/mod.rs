@@ -151,6 +151,7 @@ impl Engine {
              option name Threads type spin default {threads} min 1 max 1024\n\
              option name Level type spin default {level} min 1 max {}\n\
              option name MultiPV type spin default 1 min 1 max {PITS}\n\
+             option name OwnBook type check default true\n\
              option name Ponder type check default true\nuciok",
             env!("CARGO_PKG_VERSION"),
             Level::FULL.number()
@@ -169,8 +170,9 @@ impl Engine {
             "level" => return value.parse().map(|level| self.args.level = level).map_err(Error::msg),
             // Some interfaces ask for more lines than any position has moves.
             "multipv" => return whole(1024).map(|lines| self.lines = lines),
-            // Pondering is the interface's choice, and Aualé sets a book whether there is one or not.
-            "ponder" | "ownbook" => return Ok(()),
+            // Pondering is the interface's choice.
+            "ponder" => return Ok(()),
+            "ownbook" => self.common.no_book = value.trim().eq_ignore_ascii_case("false"),
             "uci_variant" => self.set_rules(value.parse()?)?,
             "hash" => self.args.thinking.search.memory = whole(MOST_MEGABYTES)? << 20,
             "threads" => self.common.threads = Some(whole(1024)?),

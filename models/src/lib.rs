@@ -14,6 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod books;
 #[cfg(feature = "serving")]
 mod files;
 #[cfg(feature = "serving")]
@@ -23,6 +24,7 @@ mod network;
 mod serving;
 mod solved;
 
+pub use books::shipped_book;
 pub use mancala_player::{Analysis, MoveAnalysis};
 use network::encoding;
 pub use network::{
@@ -38,7 +40,7 @@ pub use {
     files::cache_folder,
     serving::{
         analyst::{Analyst, AnalystSettings},
-        evaluator::NetworkEvaluator,
+        evaluator::{NetworkEvaluator, Precision},
         runtime::{Device, DeviceChoice, RuntimeError},
     },
 };

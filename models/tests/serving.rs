@@ -2,7 +2,8 @@
 
 use mancala_engine::{Board, Position, Rules};
 use mancala_models::{
-    Architecture, Device, DeviceChoice, Network, NetworkEvaluator, OrderingNetwork, Trunk, internal::Prepared,
+    Architecture, Device, DeviceChoice, Network, NetworkEvaluator, OrderingNetwork, Precision, Solved, Trunk,
+    internal::Prepared,
 };
 use mancala_search::{Batching, Budget, Evaluation, Evaluator, Recorder, Search, Settings};
 use mancala_solver::MoveOrder;
@@ -41,7 +42,9 @@ fn check_batches_and_swaps(device: &Device, tolerance: f32) {
         for _ in 0..3 {
             let network = network(trunk, 32, &mut rng);
             evaluator.swap(&Prepared::new(&network, device, 100)).unwrap();
-            let mut reference = NetworkEvaluator::stock(&network, &self::device(DeviceChoice::Cpu)).unwrap();
+            let mut reference =
+                NetworkEvaluator::stock(&network, &self::device(DeviceChoice::Cpu), 1, Precision::Full)
+                    .unwrap();
             for size in [1, 250, 33, 2, 1, 100, 7] {
                 let boards = boards(size, &mut rng);
                 let distributions = evaluator.distributions(&boards).unwrap();
@@ -125,6 +128,57 @@ fn check_native_pass(rules: Rules) {
     }
     assert!(close(our_bins.as_flattened(), their_bins.as_flattened()));
     assert!(NetworkEvaluator::new(&network(Trunk::Conv, 8, &mut rng), &Device::native(), 1, 1).is_err());
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn int8_answers_a_board_alike_in_any_batch_and_on_any_threads_and_nearly_as_floats_do() {
+    let mut rng = SmallRng::seed_from_u64(4);
+    let own = [8, 72, 136].map(|width| network(Trunk::Dense, width, &mut rng));
+    for network in Rules::ALL.iter().map(|&rules| Network::shipped(rules)).chain(own) {
+        let board = |_| Board::random(rng.random_range(2..=48), &mut rng).under(network.rules()).with_lead(3);
+        let boards: Vec<Board> = (0..203).map(board).filter(|board| !board.is_over()).collect();
+        let in_int8 = |batch, threads| {
+            let made = NetworkEvaluator::with_precision(
+                &network,
+                &Device::native(),
+                batch,
+                threads,
+                Precision::Int8,
+            );
+            let mut evaluator = made.unwrap();
+            assert_eq!(evaluator.rounding(), Some("int8"));
+            answers(&mut evaluator, &boards)
+        };
+        let alone = in_int8(1, 1);
+        assert_eq!([in_int8(7, 1), in_int8(64, 3)], [alone.clone(), alone.clone()]);
+        let exact = answers(
+            &mut NetworkEvaluator::new(&network, &device(DeviceChoice::Cpu), 256, 1).unwrap(),
+            &boards,
+        );
+        let shift = alone.iter().zip(&exact).map(|(a, b)| (a.margin - b.margin).abs()).sum::<f32>()
+            / boards.len() as f32;
+        assert!(shift > 0.0 && shift < 0.15, "{}: {shift}", network.architecture());
+    }
+}
+
+#[test]
+fn int8_costs_the_kalah_network_under_a_hundredth_of_a_seed_a_move() {
+    let solved = Solved::held_out_set(Rules::Kalah);
+    let boards: Vec<Board> = solved.iter().map(|solved| solved.position().board()).collect();
+    let [int8, full] = [Precision::Int8, Precision::Full].map(|precision| {
+        let (network, cpu) = (Network::shipped(Rules::Kalah), device(DeviceChoice::Cpu));
+        let mut evaluator = NetworkEvaluator::with_precision(&network, &cpu, 256, 1, precision).unwrap();
+        let favourite = |(board, answer): (&Board, Evaluation)| {
+            board
+                .moves()
+                .max_by(|a, b| answer.priors[a.index()].total_cmp(&answer.priors[b.index()]))
+                .unwrap()
+        };
+        let moves: Vec<_> = boards.iter().zip(answers(&mut evaluator, &boards)).map(favourite).collect();
+        Solved::quality(&solved, &moves).seeds_lost
+    });
+    assert!(int8 < full + 0.01, "{int8} against {full}");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use mancala_engine::{Board, Game, Move, PITS, Past, Position};
 use mancala_search::{
     Budget, Evaluation, Evaluator, EvaluatorError, Focus, Instant, Search, SearchError, Settings, Stats,
 };
-use mancala_solver::{Goal, Solver, Table, internal::Job};
+use mancala_solver::{Book, Goal, Solver, Table, internal::Job};
 
 use crate::{
     Analysis,
@@ -24,6 +24,7 @@ pub struct Analyst {
     budget: Budget,
     settings: Settings,
     solver: Option<Solver>,
+    book: Arc<Book>,
     search: Option<Search>,
     /// How many moves of its game lie before the root of that search.
     searched_after: usize,
@@ -64,6 +65,7 @@ impl Analyst {
             budget,
             settings,
             solver,
+            book: Arc::default(),
             search: None,
             searched_after: 0,
             advice: Advice::default(),
@@ -73,6 +75,15 @@ impl Analyst {
     /// Uses a table and a solver from the next position on, for example once a table has been built.
     pub fn use_exact_values(&mut self, table: Arc<Table>, solver: Option<Solver>) {
         (self.settings.table, self.solver, self.search) = (Some(table), solver, None);
+    }
+
+    /// Takes a book's margins as proofs from the next position on, in any search.
+    pub fn use_book(&mut self, book: Arc<Book>) {
+        self.book = book;
+    }
+
+    pub(crate) fn book(&self) -> &Book {
+        &self.book
     }
 
     /// From now on, an analysis ends with an error as soon as this flag is set. Its tree is kept.
@@ -135,8 +146,9 @@ impl Analyst {
         let mut answers = Vec::new();
         if let Some(tree) = self.search.as_ref().map(Search::tree) {
             for mv in position.moves().filter(|mv| moves.contains(mv)) {
-                let line = Sources { table, solver: None, tree, advice: &Advice::default() }
-                    .line(Some(mv), evaluator)?;
+                let line =
+                    Sources { table, book: &self.book, solver: None, tree, advice: &Advice::default() }
+                        .line(Some(mv), evaluator)?;
                 answers.push(Analysis::new(position, tree, line, stats, evaluator)?);
             }
         }
@@ -189,6 +201,10 @@ impl Analyst {
             settings.table.take_if(|_| budget == Budget::Simulations(0));
             Search::new(board, settings).after(past.clone())
         });
+        if let Some(moves) = self.book.moves(board).filter(|_| budget != Budget::Simulations(0)) {
+            search.run(&mut self.evaluator, Budget::Simulations(0))?;
+            search.prove(&moves);
+        }
         let (stop, mut stats) = (self.evaluator.stop.clone(), Stats::default());
         let advice = self.advice_for(focus);
         let line = match budget {
@@ -211,8 +227,8 @@ impl Analyst {
     ) -> Result<Vec<Move>, SearchError> {
         search.focus_on(if focus == Focus::EveryMove { Focus::BestMove } else { focus });
         teamwork::run(search, &mut self.evaluator, budget, stats)?;
-        let table = self.settings.table.as_deref();
-        Sources { table, solver: None, tree: search.tree(), advice }.main_line(&mut self.evaluator)
+        let (table, book) = (self.settings.table.as_deref(), &*self.book);
+        Sources { table, book, solver: None, tree: search.tree(), advice }.main_line(&mut self.evaluator)
     }
 
     /// Spends a time, and returns the main line.
@@ -223,13 +239,14 @@ impl Analyst {
         (focus, advice): (Focus, &Advice),
         stats: &mut Stats,
     ) -> Result<Vec<Move>, SearchError> {
-        let Self { evaluator, solver, settings, .. } = self;
+        let Self { evaluator, solver, settings, book, .. } = self;
         let (board, is_late) = (search.tree().board(), || clock.and(GRACE).is_up());
-        let solver = solver.as_mut().filter(|_| board.rules().is_solvable());
+        let is_answered = focus == Focus::BestMove && book.probe(board).is_some();
+        let solver = solver.as_mut().filter(|_| board.rules().is_solvable() && !is_answered);
         let job = solver.map(|solver| Job::begin(solver, board, Goal::Best, &is_late));
         let main_line = |search: &Search, evaluator: &mut Stoppable| {
             let (table, solver) = (settings.table.as_deref(), job.as_ref().map(|job| (job, clock)));
-            Sources { table, solver, tree: search.tree(), advice }.main_line(evaluator)
+            Sources { table, book, solver, tree: search.tree(), advice }.main_line(evaluator)
         };
         // However short the time, each move is tried once.
         search.focus_on(Focus::EveryMove);

@@ -16,7 +16,7 @@ enum Sight {
     Moves(u32),
     /// By the network's view of the board after each move.
     Network,
-    /// By the analyst's whole budget.
+    /// By the analyst's whole budget, or at random among its book's best moves.
     Full,
 }
 
@@ -93,7 +93,10 @@ impl Level {
             _ if legal.len() < 2 => return Ok(legal.first().copied()),
             Sight::Moves(depth) => look_ahead(board, depth).map(|margin| margin.map(|margin| margin as f32)),
             Sight::Network => analyst.glance(board)?,
-            Sight::Full => return Ok(analyst.decide(game)?.best),
+            Sight::Full => {
+                let in_book = analyst.book().best_moves(board).choose(rng).copied();
+                return if in_book.is_some() { Ok(in_book) } else { Ok(analyst.decide(game)?.best) };
+            }
         };
         let best = margins.into_iter().flatten().fold(f32::MIN, f32::max);
         let odds =

@@ -5,7 +5,7 @@ use std::time::Duration;
 use mancala_engine::{Board, Move};
 use mancala_search::{Evaluation, Evaluator, MoveReport, SearchError, Tree};
 use mancala_solver::{
-    Table,
+    Book, Table,
     internal::{Job, by_precedence},
 };
 
@@ -19,6 +19,7 @@ pub(crate) const GRACE: Duration = Duration::from_millis(20);
 /// What a line is read from, the surest first.
 pub(crate) struct Sources<'a> {
     pub table: Option<&'a Table>,
+    pub book: &'a Book,
     pub solver: Option<(&'a Job<'a>, Clock<'a>)>,
     pub tree: &'a Tree,
     pub advice: &'a Advice,
@@ -88,9 +89,11 @@ impl Sources<'_> {
             })
         };
         let moves = || place.advised.into_iter().chain(by_precedence(place.board));
-        [place.in_turn.then_some(Duration::ZERO), Some(GRACE)]
-            .into_iter()
-            .find_map(|patience| moves().find(|&mv| keeps(mv, patience) == Some(true)))
+        let (in_book, patiences) =
+            (self.book.best_moves(place.board), [place.in_turn.then_some(Duration::ZERO), Some(GRACE)]);
+        moves().find(|mv| in_book.contains(mv)).or_else(|| {
+            patiences.into_iter().find_map(|patience| moves().find(|&mv| keeps(mv, patience) == Some(true)))
+        })
     }
 }
 
@@ -137,7 +140,9 @@ mod tests {
     fn first_move(search: &Search, table: Option<&Table>, advised: Move) -> Move {
         let (tree, advice) = (search.tree(), Advice::default());
         advice.insert(tree.board(), advised);
-        Sources { table, solver: None, tree, advice: &advice }.main_line(&mut RowCount).unwrap()[0]
+        Sources { table, book: &Book::default(), solver: None, tree, advice: &advice }
+            .main_line(&mut RowCount)
+            .unwrap()[0]
     }
 
     #[test]

@@ -27,6 +27,8 @@ class Thinking(Limits, total=False):
     batching: str
     """One of sequential, virtual-loss and exact."""
     width: int
+    precision: str
+    """A dense network's arithmetic on a CPU: int8, or full, which `sims=0` has anyway."""
 
 
 class Search(Thinking, Machine, total=False):

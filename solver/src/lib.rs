@@ -1,4 +1,4 @@
-//! Exact Kalah values: endgame tables and alpha-beta.
+//! Exact Kalah values: endgame tables, opening books and alpha-beta.
 //!
 //! Every value here is a *margin to come*: the seeds that the mover will still gain with perfect play,
 //! minus those that it will concede. Add the stores' lead to get the final margin.
@@ -17,6 +17,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod book;
 mod children;
 mod entry;
 #[cfg(feature = "system")]
@@ -35,6 +36,7 @@ mod solver;
 mod table;
 mod transpositions;
 
+pub use book::{Book, BookError};
 pub use order::{Guess, MoveOrder};
 pub use shallow::look_ahead;
 pub use solution::{Bounds, Goal, Solution};

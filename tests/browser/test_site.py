@@ -67,6 +67,11 @@ def test_in_node_it_answers_as_the_server_does(site_folder, server):
             assert answer == json.load(response)
 
 
+def test_in_node_it_has_the_opening_book(site_folder):
+    answer = in_node(site_folder, "console.log(JSON.stringify(await call('analyse', { seconds: 0.05 })))")
+    assert [move["margin"] for move in answer["moves"] if move["proven"]] == [-14, -10, 8, -2, -8, 4]
+
+
 def test_in_node_it_refuses_by_name_and_drops_a_search_that_is_given_up(site_folder):
     script = """
         const refusal = (...asked) => call(...asked).catch(({ status, message }) => `${status} ${message}`);

@@ -96,6 +96,7 @@ fn the_speed_benchmarks_run_beside_their_baselines() {
     for (arguments, engines) in [
         ("train quick --batch 32x2", &["mancala", "burn"][..]),
         ("infer quick --batch 32", &["stock-ort", "mancala"]),
+        ("infer quick --batch 32 --against ort-int8,stock-ort", &["stock-ort", "ort-int8", "mancala"]),
         ("selfplay quick --batch 32 --threads 1", &["inference", "selfplay"]),
     ] {
         let rows = json(&mut mancala(&format!("bench {arguments}")));

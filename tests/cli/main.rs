@@ -10,6 +10,7 @@ mod cluster;
 mod installing;
 mod matches;
 mod networks;
+mod openings;
 mod playing;
 mod rule_sets;
 mod studying;

@@ -68,6 +68,7 @@ async function start() {
 }
 
 /**
+ * The network, and the opening book that goes with it.
  * @param {string} rules
  * @param {(share: number) => void} [onProgress]
  */
@@ -77,9 +78,13 @@ async function fetchNetwork(rules, onProgress) {
   const tell = (/** @type {number} */ share) => watchers.forEach((each) => each(rules, share));
   watchers.add(watcher);
   try {
-    return await once(`network ${rules}`, () =>
-      download(`networks/${rules}.safetensors`, Number(SIZES.get(rules)), tell),
-    );
+    return await once(`network ${rules}`, async () => {
+      const [weights, book] = await Promise.all([
+        download(`networks/${rules}.safetensors`, Number(SIZES.get(rules)), tell),
+        download(`networks/${rules}.txt`),
+      ]);
+      return { weights, book: new TextDecoder().decode(book) };
+    });
   } catch (cause) {
     throw new Error("The network for these rules could not be fetched. Levels 1 to 4 play without it.", { cause });
   } finally {
@@ -113,14 +118,14 @@ async function build(module, { rules, table, waits }) {
  * get a new thread.
  * @param {WebAssembly.Module} module
  * @param {string} rules
- * @param {Uint8Array<ArrayBuffer>} [network]
+ * @param {{weights: Uint8Array<ArrayBuffer>, book: string}} [network]
  */
 async function equip(module, rules, network) {
   if (!searcher || searcher.thread.hasEnded || (network && searcher.rules !== rules)) {
     searcher?.thread.end();
     const thread = new Thread(module, false);
     searcher = { thread, hasTable: false };
-    if (network) checked(await thread.ask({ do: "use_network" }, network));
+    if (network) checked(await thread.ask({ do: "use_network", book: network.book }, network.weights));
     searcher.rules = network && rules;
   }
   const table = tables.get(rules);

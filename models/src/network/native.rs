@@ -2,57 +2,93 @@
 
 use mancala_engine::{Board, PITS};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
-use wide::f32x8;
 
+use super::float::FloatMatrix;
 use crate::{
     Architecture, Network, Trunk,
-    encoding::{self, BINS, OUTPUTS},
+    encoding::{self, BINS, MASKED, OUTPUTS},
 };
 
-/// The library packs a matrix before it multiplies, which costs more than this many boards do without it.
-const FEWEST_ROWS_TO_PACK: usize = 4;
+/// A layer's weights, in some precision.
+pub trait Matrix: Send + Sync {
+    /// Adds `values × self` to `sum`. Both have a row for each board.
+    fn add_product(&self, sum: &mut [f32], values: &[f32]);
+}
 
 /// A dense network that evaluates boards on the calling thread, with no other library.
 pub struct NativePass {
     stem: Vec<f32>,
-    layers: Vec<Vec<f32>>,
-    head: Vec<f32>,
+    layers: Vec<Box<dyn Matrix>>,
+    head: Box<dyn Matrix>,
     architecture: Architecture,
 }
 
 impl NativePass {
-    /// `None` unless the network is dense.
+    /// In 32-bit floats. `None` unless the network is dense.
     pub fn new(network: &Network) -> Option<Self> {
-        let architecture = network.architecture;
-        (architecture.trunk() == Trunk::Dense).then(|| Self {
-            stem: network.stem().to_vec(),
-            layers: (0..architecture.layers().count).map(|layer| network.scaled_layer(layer)).collect(),
-            head: network.head().to_vec(),
+        Self::of(network, |weights, outputs| Some(Box::new(FloatMatrix::new(weights, outputs))))
+    }
+
+    /// With products in 8-bit integers. `None` unless the network is dense, and the processor has a kernel.
+    #[cfg(feature = "serving")]
+    pub(crate) fn in_int8(network: &Network) -> Option<Self> {
+        Self::of(
+            network,
+            cfg_select! {
+                target_arch = "x86_64" => |weights, outputs| Some(Box::new(super::int8::Int8Matrix::new(&weights, outputs)?)),
+                _ => |_, _| None,
+            },
+        )
+    }
+
+    fn of(network: &Network, matrix: fn(Vec<f32>, usize) -> Option<Box<dyn Matrix>>) -> Option<Self> {
+        let architecture = Some(network.architecture).filter(|shape| shape.trunk() == Trunk::Dense)?;
+        let layer = |layer| matrix(network.scaled_layer(layer), architecture.width());
+        Some(Self {
+            layers: (0..architecture.layers().count).map(layer).collect::<Option<_>>()?,
+            head: matrix(network.head().to_vec(), OUTPUTS)?,
+            stem: network.stem_by_cell(),
             architecture,
         })
     }
 
+    /// Fills in each board's evaluation.
+    pub(crate) fn answer(&self, boards: &[Board], evaluations: &mut [Evaluation]) {
+        for ((&board, evaluation), (logits, bins)) in boards.iter().zip(evaluations).zip(self.outputs(boards))
+        {
+            let mean =
+                (0..).zip(bins).map(|(bin, chance)| chance * encoding::bin_margin(bin, 0) as f32).sum();
+            *evaluation = encoding::decode(board, &logits, mean);
+        }
+    }
+
     /// The moves' logits and the chances of the margin's bins.
     pub(crate) fn outputs(&self, boards: &[Board]) -> Vec<([f32; PITS], [f32; BINS])> {
-        let (table, cells, width) =
-            (self.architecture.feature_table(), self.architecture.cells(), self.architecture.width());
-        let rows = boards.iter().flat_map(|&board| encoding::cell_rows(board).into_iter().take(cells));
-        let features: Vec<f32> = rows.flat_map(|row| table[row as usize]).collect();
-        let zeros = |width| vec![0.0; boards.len() * width];
-        let mut stream = add_product(zeros(width), &features, &self.stem, width);
-        for [first, second] in self.layers.as_chunks().0 {
-            let mut hidden = add_product(zeros(width), &stream, first, width);
-            for value in &mut hidden {
-                *value = value.max(0.0);
+        let width = self.architecture.width();
+        let [mut stream, mut hidden, mut logits] =
+            [width, width, OUTPUTS].map(|row| vec![0.0; boards.len() * row]);
+        for (stream, &board) in stream.chunks_mut(width).zip(boards) {
+            for &row in &encoding::cell_rows(board)[..self.architecture.cells()] {
+                stream
+                    .iter_mut()
+                    .zip(&self.stem[row as usize * width..])
+                    .for_each(|(sum, value)| *sum += value);
             }
-            stream = add_product(stream, &hidden, second, width);
         }
-        let logits = add_product(zeros(OUTPUTS), &stream, &self.head, OUTPUTS);
+        for [first, second] in self.layers.as_chunks().0 {
+            hidden.fill(0.0);
+            first.add_product(&mut hidden, &stream);
+            for value in &mut hidden {
+                *value = if *value > 0.0 { *value } else { 0.0 };
+            }
+            second.add_product(&mut stream, &hidden);
+        }
+        self.head.add_product(&mut logits, &stream);
         let split = |(board, logits): (&Board, &[f32])| {
             let mask = encoding::bin_mask(board.seeds());
             let masked: [f32; BINS] = std::array::from_fn(|bin| logits[PITS + bin] + mask[bin]);
             let highest = masked.into_iter().fold(f32::MIN, f32::max);
-            let odds = masked.map(|logit| (logit - highest).exp());
+            let odds = masked.map(|logit| if logit < MASKED / 2.0 { 0.0 } else { (logit - highest).exp() });
             let total: f32 = odds.iter().sum();
             (std::array::from_fn(|pit| logits[pit]), odds.map(|odds| odds / total))
         };
@@ -62,55 +98,11 @@ impl NativePass {
 
 impl Evaluator for NativePass {
     fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
-        for ((&board, evaluation), (logits, bins)) in boards.iter().zip(evaluations).zip(self.outputs(boards))
-        {
-            let mean =
-                (0..).zip(bins).map(|(bin, chance)| chance * encoding::bin_margin(bin, 0) as f32).sum();
-            *evaluation = encoding::decode(board, &logits, mean);
-        }
+        self.answer(boards, evaluations);
         Ok(())
     }
 
     fn spreads(&mut self, boards: &[Board]) -> Result<Option<Vec<f32>>, EvaluatorError> {
         Ok(Some(self.outputs(boards).iter().map(|(_, bins)| encoding::spread(bins)).collect()))
-    }
-}
-
-/// `sum + values × matrix`, all stored row by row.
-fn add_product(mut sum: Vec<f32>, values: &[f32], matrix: &[f32], outputs: usize) -> Vec<f32> {
-    let (rows, inputs) = (sum.len() / outputs, matrix.len() / outputs);
-    assert_eq!(values.len(), rows * inputs);
-    if rows < FEWEST_ROWS_TO_PACK {
-        for (sum, values) in sum.chunks_mut(outputs).zip(values.chunks(inputs)) {
-            add_rows(sum, values, matrix);
-        }
-        return sum;
-    }
-    let (narrow, wide) = (inputs as isize, outputs as isize);
-    let (values, matrix, result) = (values.as_ptr(), matrix.as_ptr(), sum.as_mut_ptr());
-    // SAFETY: the three slices have at least the sizes given, and `sum` is borrowed by nothing else.
-    unsafe {
-        matrixmultiply::sgemm(
-            rows, inputs, outputs, 1.0, values, narrow, 1, matrix, wide, 1, 1.0, result, wide, 1,
-        )
-    };
-    sum
-}
-
-/// The same for one board. Most features and half of the hidden values are zero, and their rows are never read.
-/// Every width is a multiple of 8.
-fn add_rows(sum: &mut [f32], values: &[f32], matrix: &[f32]) {
-    const AT_ONCE: usize = 8;
-    let width = sum.len();
-    let mut terms: Vec<(f32, &[f32])> =
-        values.iter().copied().zip(matrix.chunks(width)).filter(|term| term.0 != 0.0).collect();
-    terms.resize(terms.len().next_multiple_of(AT_ONCE), (0.0, &matrix[..width]));
-    let sum = sum.as_chunks_mut::<8>().0;
-    for terms in terms.as_chunks::<AT_ONCE>().0 {
-        let terms = terms.map(|(value, row)| (f32x8::splat(value), &row.as_chunks::<8>().0[..sum.len()]));
-        for (place, sum) in sum.iter_mut().enumerate() {
-            let add = |total, &(value, row): &(f32x8, &[[f32; 8]])| total + value * f32x8::from(row[place]);
-            *sum = terms.iter().fold(f32x8::from(*sum), add).into();
-        }
     }
 }

@@ -5,7 +5,7 @@ use mancala_solver::{Guess, MoveOrder};
 
 use crate::{
     Network, Trunk,
-    encoding::{self, BINS, COUNTS, FEATURES, OUTPUTS, PIT_CELLS},
+    encoding::{self, BINS, OUTPUTS, PIT_CELLS},
 };
 
 const WIDTH: usize = 32;
@@ -15,7 +15,6 @@ type Row = [f32; WIDTH];
 /// answers.
 #[derive(Clone)]
 pub struct OrderingNetwork {
-    /// The stem's output for each cell at each seed count, so that the stem is twelve additions.
     stem: Vec<Row>,
     layers: Vec<[Row; WIDTH]>,
     head: Vec<[f32; OUTPUTS]>,
@@ -40,9 +39,7 @@ impl OrderingNetwork {
         if (architecture.trunk(), architecture.width()) != (Trunk::Dense, WIDTH) {
             return None;
         }
-        let stem: &[Row] = network.stem().as_chunks().0;
-        let cells = architecture.feature_table()[..PIT_CELLS * COUNTS].iter().enumerate();
-        let stem = cells.map(|(row, features)| times(features, &stem[row / COUNTS * FEATURES..])).collect();
+        let stem = network.stem_by_cell().as_chunks().0.to_vec();
         let layer = |layer| {
             let weights = network.scaled_layer(layer);
             std::array::from_fn(|input| weights.as_chunks().0[input])

@@ -7,7 +7,7 @@ use mancala_player::Analysis;
 use mancala_search::{Batching, Budget, Evaluation, Evaluator, EvaluatorError, SearchError, Settings};
 use mancala_solver::{Solver, Table};
 
-use crate::{Device, Network, NetworkError, NetworkEvaluator, RuntimeError};
+use crate::{Device, Network, NetworkError, NetworkEvaluator, Precision, RuntimeError};
 
 /// How an [`Analyst`] thinks. Start from [`AnalystSettings::new`] and change what you need.
 #[non_exhaustive]
@@ -20,6 +20,8 @@ pub struct AnalystSettings {
     pub threads: usize,
     /// A solver that works beside the search on a time budget. One of its threads is the search's own.
     pub solver: Option<Solver>,
+    /// It starts as `Int8` for a search, and as `Full` for the network's own answer.
+    pub precision: Precision,
 }
 
 impl AnalystSettings {
@@ -35,11 +37,12 @@ impl AnalystSettings {
         search.width = match (device.is_cuda(), simulations as u64) {
             (_, 0) => 1,
             (false, ..2000) => 8,
-            (false, _) => 32,
+            (false, _) => 16,
             (true, ..2000) => 128,
             (true, _) => 256,
         };
-        Self { budget, search, threads: 1, solver: None }
+        let precision = if budget == Budget::Simulations(0) { Precision::Full } else { Precision::Int8 };
+        Self { budget, search, threads: 1, solver: None, precision }
     }
 }
 
@@ -55,10 +58,10 @@ impl From<Analyst> for mancala_player::Analyst {
 impl Analyst {
     /// Gets the network ready on the device.
     pub fn new(network: &Network, device: &Device, settings: AnalystSettings) -> Result<Self, RuntimeError> {
-        let AnalystSettings { budget, search, threads, solver } = settings;
+        let AnalystSettings { budget, search, threads, solver, precision } = settings;
         let width = if search.batching == Batching::Sequential { 1 } else { search.width };
         let threads = threads.min(std::thread::available_parallelism().map_or(1, usize::from));
-        let mut evaluator = NetworkEvaluator::new(network, device, width, threads)?;
+        let mut evaluator = NetworkEvaluator::with_precision(network, device, width, threads, precision)?;
         evaluator.warm_up()?;
         Ok(Self(mancala_player::Analyst::new(OwnRules(evaluator, network.rules()), budget, search, solver)))
     }

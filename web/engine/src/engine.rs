@@ -9,7 +9,7 @@ use mancala_player::{
     api::{self, Advice, MAX_BODY_BYTES, Question, Request, Task},
 };
 use mancala_search::{Batching, Budget, Evaluator, RowCount, Settings};
-use mancala_solver::{MoveOrder, Solver, Table};
+use mancala_solver::{Book, MoveOrder, Solver, Table};
 use rand::{SeedableRng, rngs::SmallRng};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -39,7 +39,9 @@ enum Command {
     },
     /// Replies with the answer, or null if there is more to do.
     Advance,
-    UseNetwork,
+    UseNetwork {
+        book: String,
+    },
     BuildTable {
         rules: Rules,
     },
@@ -72,10 +74,12 @@ impl Engine {
                 reply(&())
             }
             Command::Advance => self.advance(),
-            Command::UseNetwork => {
+            Command::UseNetwork { book } => {
                 let network = Network::from_bytes(bytes).map_err(failed)?;
                 let pass = NativePass::new(&network).ok_or_else(|| failed("the network is not dense"))?;
-                (self.analyst, self.has_table) = (Some((network.rules(), analyst(pass))), false);
+                let mut analyst = analyst(pass);
+                analyst.use_book(Arc::new(Book::read(&book, network.rules()).map_err(failed)?));
+                (self.analyst, self.has_table) = (Some((network.rules(), analyst)), false);
                 reply(&())
             }
             Command::BuildTable { rules } => Ok(Table::build(rules, table_seeds(rules)).margins().to_vec()),

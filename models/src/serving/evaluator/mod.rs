@@ -1,7 +1,8 @@
-//! Running a network: in ONNX Runtime, or where that cannot be had, on a native forward pass.
+//! Running a network: in ONNX Runtime, or on the native forward pass.
 
 mod cuda;
 mod foreign;
+mod native;
 mod session;
 
 use std::hint::black_box;
@@ -10,6 +11,7 @@ use cuda::CudaSession;
 pub use foreign::OnnxEvaluator;
 use mancala_engine::{Board, PITS};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
+use native::NativeSession;
 use session::PlainSession;
 
 use super::onnx::{self, proto::Model};
@@ -28,7 +30,23 @@ pub struct NetworkEvaluator {
 enum Backend {
     Plain(PlainSession),
     Cuda(Box<CudaSession>),
-    Native(NativePass),
+    Native(NativeSession),
+}
+
+/// The arithmetic of a dense network on a CPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = String, parse_err_fn = choices)]
+#[non_exhaustive]
+pub enum Precision {
+    /// 8-bit integers, which are several times as quick, on an x86-64 processor with AVX2. Elsewhere it is `Full`.
+    Int8,
+    /// 32-bit floats.
+    Full,
+}
+
+fn choices(_: &str) -> String {
+    "choose int8 or full".into()
 }
 
 /// A network's graph for one device and batch limit. Making it is the slow part of changing networks, and
@@ -57,13 +75,30 @@ impl NetworkEvaluator {
         max_batch: usize,
         threads: usize,
     ) -> Result<Self, RuntimeError> {
-        if device.is_native() {
-            let refuse =
-                || RuntimeError::NoRuntime(format!("a {} network needs ONNX Runtime", network.architecture));
-            let backend = Backend::Native(NativePass::new(network).ok_or_else(refuse)?);
-            return Ok(Self { architecture: network.architecture, max_batch: max_batch.max(1), backend });
-        }
-        Self::from_prepared(&Prepared::new(network, device, max_batch), device, threads)
+        Self::with_precision(network, device, max_batch, threads, Precision::Full)
+    }
+
+    /// As [`NetworkEvaluator::new`], with a choice of arithmetic for a dense network on a CPU.
+    pub fn with_precision(
+        network: &Network,
+        device: &Device,
+        max_batch: usize,
+        threads: usize,
+        precision: Precision,
+    ) -> Result<Self, RuntimeError> {
+        let architecture = network.architecture;
+        let wants_int8 = precision == Precision::Int8 && !device.is_cuda();
+        let in_int8 = wants_int8.then(|| NativePass::in_int8(network)).flatten();
+        let is_int8 = in_int8.is_some();
+        let pass = match in_int8 {
+            Some(pass) => pass,
+            None if device.is_native() => NativePass::new(network).ok_or_else(|| {
+                RuntimeError::NoRuntime(format!("a {architecture} network needs ONNX Runtime"))
+            })?,
+            None => return Self::from_prepared(&Prepared::new(network, device, max_batch), device, threads),
+        };
+        let backend = Backend::Native(NativeSession::new(pass, is_int8, max_batch, threads)?);
+        Ok(Self { architecture, max_batch: max_batch.max(1), backend })
     }
 
     #[doc(hidden)]
@@ -78,10 +113,19 @@ impl NetworkEvaluator {
         Ok(Self { architecture, max_batch, backend })
     }
 
-    /// The baseline for benchmarks: the plain 32-bit graph in a session with default settings.
+    /// The baselines for benchmarks: the plain graph, in floats or as ONNX Runtime's own tool quantises it, in a
+    /// session whose only setting is a CPU's threads.
     #[doc(hidden)]
-    pub fn stock(network: &Network, device: &Device) -> Result<Self, RuntimeError> {
-        let backend = Backend::Plain(PlainSession::new(&onnx::plain(network), device, None)?);
+    pub fn stock(
+        network: &Network,
+        device: &Device,
+        threads: usize,
+        precision: Precision,
+    ) -> Result<Self, RuntimeError> {
+        let model =
+            if precision == Precision::Int8 { onnx::quantised(network) } else { onnx::plain(network) };
+        let backend =
+            Backend::Plain(PlainSession::new(&model, device, (!device.is_cuda()).then_some(threads))?);
         Ok(Self { architecture: network.architecture, max_batch: usize::MAX, backend })
     }
 
@@ -93,6 +137,15 @@ impl NetworkEvaluator {
             Backend::Plain(session) => session.swap(&prepared.model),
             Backend::Cuda(session) => session.swap(&prepared.model),
             Backend::Native(_) => Err(RuntimeError::needed()),
+        }
+    }
+
+    /// The type that it rounds to, `fp16` or `int8`, if it does not keep to 32-bit floats.
+    pub fn rounding(&self) -> Option<&'static str> {
+        match &self.backend {
+            Backend::Cuda(_) => Some("fp16"),
+            Backend::Native(session) if session.is_int8 => Some("int8"),
+            _ => None,
         }
     }
 
@@ -112,8 +165,8 @@ impl NetworkEvaluator {
             all.extend(match &mut self.backend {
                 Backend::Plain(session) => session.distributions(self.architecture, part)?,
                 Backend::Cuda(session) => session.distributions(part)?,
-                Backend::Native(pass) => {
-                    pass.outputs(part).into_iter().flat_map(|outputs| outputs.1).collect()
+                Backend::Native(session) => {
+                    session.pass.outputs(part).into_iter().flat_map(|outputs| outputs.1).collect()
                 }
             });
         }
@@ -146,7 +199,7 @@ impl Evaluator for NetworkEvaluator {
             match &mut self.backend {
                 Backend::Plain(session) => session.run(self.architecture, boards, finish)?,
                 Backend::Cuda(session) => session.run(boards, finish)?,
-                Backend::Native(pass) => pass.evaluate(boards, evaluations)?,
+                Backend::Native(session) => session.run(boards, evaluations),
             }
         }
         Ok(())

@@ -13,11 +13,13 @@ pub struct Builder {
     graph: Graph,
     /// The type of every floating-point value.
     float: i32,
+    /// Whether products are in 8-bit integers.
+    pub quantises: bool,
 }
 
 impl Builder {
     pub fn new(float: i32) -> Self {
-        Self { graph: Graph { name: "mancala".into(), ..Graph::default() }, float }
+        Self { graph: Graph { name: "mancala".into(), ..Graph::default() }, float, quantises: false }
     }
 
     /// An input with a row of this shape for each position.
@@ -60,14 +62,23 @@ impl Builder {
             outputs: vec![output.clone()],
             operator: operator.to_owned(),
             attributes,
-            domain: if operator == "NhwcConv" { MICROSOFT } else { "" }.to_owned(),
+            domain: if ["NhwcConv", "DynamicQuantizeMatMul"].contains(&operator) { MICROSOFT } else { "" }
+                .to_owned(),
         });
         output
     }
 
     /// Multiplies by a constant matrix with this many columns.
     pub fn times(&mut self, value: &str, matrix: &[f32], columns: usize) -> String {
-        let matrix = self.floats(&[matrix.len() / columns, columns], matrix);
+        let dims = [matrix.len() / columns, columns];
+        if self.quantises {
+            let scale = matrix.iter().fold(0.0, |most, weight| weight.abs().max(most)) / 127.0;
+            let levels =
+                matrix.iter().map(|weight| ((weight / scale).round() as i8).cast_unsigned()).collect();
+            let (levels, scale) = (self.constant(&dims, proto::INT8, levels), self.floats(&[], &[scale]));
+            return self.op("DynamicQuantizeMatMul", &[value, &levels, &scale]);
+        }
+        let matrix = self.floats(&dims, matrix);
         self.op("MatMul", &[value, &matrix])
     }
 

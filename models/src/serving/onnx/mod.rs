@@ -23,6 +23,16 @@ pub(crate) fn plain(network: &Network) -> Model {
     served(network, proto::FLOAT, plain::logits)
 }
 
+/// What `quantize_dynamic` makes of that graph's products, once a session has fused them.
+pub(crate) fn quantised(network: &Network) -> Model {
+    served(network, proto::FLOAT, |graph, network, features| {
+        graph.quantises = true;
+        let logits = plain::logits(graph, network, features);
+        graph.quantises = false;
+        logits
+    })
+}
+
 /// The same function in 16-bit floats, rearranged for batches of up to `max_batch` on a GPU.
 pub(crate) fn folded(network: &Network, max_batch: usize) -> Model {
     served(network, proto::FLOAT16, |graph, network, features| {

@@ -156,7 +156,7 @@ impl Device {
         choice != DeviceChoice::Cuda && network.architecture.trunk() == Trunk::Dense
     }
 
-    /// The CPU without ONNX Runtime. It runs dense networks only, on one thread.
+    /// The CPU without ONNX Runtime. It runs dense networks only.
     pub fn native() -> Self {
         Self { environment: None, gpu: None }
     }
