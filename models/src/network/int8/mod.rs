@@ -123,7 +123,6 @@ impl Int8Matrix {
 }
 
 /// Writes the level of each value. If one is not finite, neither is the scale.
-#[expect(clippy::inline_always, reason = "so that its loops use the caller's vector instructions")]
 #[inline(always)]
 fn round(values: &[f32], levels: &mut [u8]) -> Scale {
     // Adding this to a small number leaves its nearest integer in the lowest bits.

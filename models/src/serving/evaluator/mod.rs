@@ -88,9 +88,9 @@ impl NetworkEvaluator {
     ) -> Result<Self, RuntimeError> {
         let architecture = network.architecture;
         let wants_int8 = precision == Precision::Int8 && !device.is_cuda();
-        let in_int8 = wants_int8.then(|| NativePass::in_int8(network)).flatten();
-        let is_int8 = in_int8.is_some();
-        let pass = match in_int8 {
+        let rounded = wants_int8.then(|| NativePass::in_int8(network)).flatten();
+        let is_int8 = rounded.is_some();
+        let pass = match rounded {
             Some(pass) => pass,
             None if device.is_native() => NativePass::new(network).ok_or_else(|| {
                 RuntimeError::NoRuntime(format!("a {architecture} network needs ONNX Runtime"))

@@ -39,7 +39,9 @@ impl NativeSession {
             parts.for_each(|(boards, evaluations)| {
                 scope.spawn(move |_| self.pass.answer(boards, evaluations))
             });
-            own.into_iter().for_each(|(boards, evaluations)| self.pass.answer(boards, evaluations));
+            if let Some((boards, evaluations)) = own {
+                self.pass.answer(boards, evaluations);
+            }
         });
     }
 }
