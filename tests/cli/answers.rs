@@ -66,7 +66,10 @@ fn the_table_and_the_solver_prove_margins() {
         (&json!(6), &json!(2), &json!(true))
     );
 
-    let answer = &json(&mut mancala("analyse --seeds-per-pit 3 --time 120 --table-seeds 14"))[0];
+    let without_book = "--model models/networks/kalah.safetensors";
+    let answer =
+        &json(&mut mancala(&format!("analyse --seeds-per-pit 3 --time 120 --table-seeds 14 {without_book}")))
+            [0];
     let margins: Vec<_> = answer["moves"]
         .as_array()
         .unwrap()
