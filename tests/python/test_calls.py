@@ -118,7 +118,7 @@ def test_the_users_exception_arrives_as_it_is(job):
 
 ENDLESS = {
     "solve": lambda: mancala.solve(seeds_per_pit=6, no_table=True),
-    "analyse": lambda: mancala.analyse(time=1e6, table_seeds=10),
+    "analyse": lambda: mancala.analyse(seeds_per_pit=6, time=1e6, table_seeds=10),
     "match": lambda: mancala.match("solver,no-table", "random", seeds_per_pit=6),
     "many games": lambda: mancala.match("alpha-beta,depth=7", "random", games=1_000_000),
     "sweep": lambda: mancala.sweep(sims=10**8),
