@@ -37,7 +37,7 @@ pub struct SearchArgs {
     /// The most positions in a batch [default: chosen from the device and the budget]
     #[arg(long, value_name = "W", value_parser = options::width)]
     width: Option<usize>,
-    /// A dense network's arithmetic on a CPU: int8 or full [default: int8, and full with --sims 0]
+    /// A dense network's arithmetic on a CPU: int8 or full [default: int8, and full under 100 simulations]
     #[arg(long, value_name = "KIND")]
     precision: Option<Precision>,
     /// The limit for a search's tree, cache and solver together, such as 512M or 2G

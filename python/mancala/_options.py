@@ -28,7 +28,7 @@ class Thinking(Limits, total=False):
     """One of sequential, virtual-loss and exact."""
     width: int
     precision: str
-    """A dense network's arithmetic on a CPU: int8, or full, which `sims=0` has anyway."""
+    """A dense network's arithmetic on a CPU: int8, or full, which `sims` under 100 have anyway."""
 
 
 class Search(Thinking, Machine, total=False):

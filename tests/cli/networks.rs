@@ -13,7 +13,7 @@ fn our_export_answers_as_its_network_does() {
         stdout(&mut mancala_in(&folder, &format!("export default a.onnx --rules {rules}")));
         let [own, exported] = ["default", "a.onnx"].map(|model| {
             let analyse = format!(
-                "analyse 1,0,3,2,5,6/9/4,4,0,5,1,2/6n --sims 30 --no-table --precision full --rules {rules} --model {model}"
+                "analyse 1,0,3,2,5,6/9/4,4,0,5,1,2/6n --sims 30 --no-table --rules {rules} --model {model}"
             );
             json(&mut mancala_in(&folder, &analyse)).remove(0)
         });
@@ -93,9 +93,11 @@ fn a_pipe_is_read_no_further_than_its_header_justifies() {
 
 #[test]
 #[cfg(target_arch = "x86_64")]
-fn a_search_is_in_int8_and_the_networks_own_answer_in_floats_unless_one_is_asked_for() {
+fn a_search_is_in_int8_and_a_very_short_one_in_floats_unless_one_is_asked_for() {
     let answer = |options: &str| stdout(&mut mancala(&format!("analyse --no-table --json {options}")));
-    for (sims, usual, other) in [("--sims 0", "full", "int8"), ("--sims 40", "INT8", "full")] {
+    for (sims, usual, other) in
+        [("--sims 0", "full", "int8"), ("--sims 99", "full", "int8"), ("--sims 100", "INT8", "full")]
+    {
         assert_eq!(answer(sims), answer(&format!("{sims} --precision {usual}")));
         assert_ne!(answer(sims), answer(&format!("{sims} --precision {other}")));
     }

@@ -20,7 +20,7 @@ pub struct AnalystSettings {
     pub threads: usize,
     /// A solver that works beside the search on a time budget. One of its threads is the search's own.
     pub solver: Option<Solver>,
-    /// It starts as `Int8` for a search, and as `Full` for the network's own answer.
+    /// It starts as `Int8`, or under 100 simulations as `Full`, since such an answer shows the network's own numbers.
     pub precision: Precision,
 }
 
@@ -41,7 +41,8 @@ impl AnalystSettings {
             (true, ..2000) => 128,
             (true, _) => 256,
         };
-        let precision = if budget == Budget::Simulations(0) { Precision::Full } else { Precision::Int8 };
+        let precision =
+            if matches!(budget, Budget::Simulations(..100)) { Precision::Full } else { Precision::Int8 };
         Self { budget, search, threads: 1, solver: None, precision }
     }
 }
