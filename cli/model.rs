@@ -8,11 +8,8 @@ use std::{
 
 use anyhow::Result;
 use mancala_engine::{Board, Rules};
-use mancala_models::{
-    Device, DeviceChoice, Network, NetworkEvaluator, Precision, internal::OnnxEvaluator, shipped_book,
-};
+use mancala_models::{Device, DeviceChoice, Network, NetworkEvaluator, Precision, internal::OnnxEvaluator};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
-use mancala_solver::Book;
 
 use crate::{error::bad, note, options::Common};
 
@@ -21,8 +18,7 @@ pub type Function = Arc<dyn Fn(&[Board], &mut [Evaluation]) -> Result<(), Evalua
 
 #[derive(Clone)]
 pub enum Model {
-    /// Only a built-in network has a book.
-    Network(Network, Option<Arc<Book>>),
+    Network { network: Network, is_built_in: bool },
     Onnx(PathBuf, Rules),
     Function(Function),
 }
@@ -35,8 +31,8 @@ impl Model {
             return Ok(Self::Function(function.clone()));
         }
         if !is_onnx(name) {
-            let book = (name.as_os_str() == "default").then(|| shipped_book(common.rules()));
-            return Ok(Self::Network(network(name, Some(common.rules()))?, book.flatten()));
+            let network = network(name, Some(common.rules()))?;
+            return Ok(Self::Network { network, is_built_in: name.as_os_str() == "default" });
         }
         match name.metadata() {
             Ok(found) if found.is_file() => Ok(Self::Onnx(name.into(), common.rules())),
@@ -47,12 +43,12 @@ impl Model {
 
     /// Whether the native forward pass may stand in for the chosen device.
     pub fn has_stand_in(&self, choice: DeviceChoice) -> bool {
-        matches!(self, Self::Network(network, _) if Device::has_stand_in(network, choice))
+        matches!(self, Self::Network { network, .. } if Device::has_stand_in(network, choice))
     }
 
     pub fn device(&self, choice: DeviceChoice) -> Result<Device, mancala_models::RuntimeError> {
         match self {
-            Self::Network(network, _) => Device::select_for(network, choice, &note),
+            Self::Network { network, .. } => Device::select_for(network, choice, &note),
             Self::Onnx(..) => Device::select(choice, &note),
             Self::Function(_) => Ok(Device::native()),
         }
@@ -67,7 +63,7 @@ impl Model {
         precision: Precision,
     ) -> Result<Box<dyn Evaluator>> {
         Ok(match self {
-            Self::Network(network, _) => {
+            Self::Network { network, .. } => {
                 let mut evaluator =
                     NetworkEvaluator::with_precision(network, device, width, threads, precision)?;
                 evaluator.warm_up()?;
@@ -87,7 +83,7 @@ impl Model {
 impl fmt::Display for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Network(network, _) => network.architecture().fmt(f),
+            Self::Network { network, .. } => network.architecture().fmt(f),
             Self::Onnx(..) => f.write_str("ONNX"),
             Self::Function(_) => f.write_str("a function"),
         }

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
-use mancala_models::{AnalystSettings, Device, OrderingNetwork, Precision};
+use mancala_models::{AnalystSettings, Device, OrderingNetwork, Precision, shipped_book};
 use mancala_player::Analyst;
 use mancala_search::{Batching, Budget};
 use mancala_solver::Table;
@@ -77,8 +77,11 @@ impl Thinking {
         let evaluator =
             model.evaluator(device, width, threads, self.search.precision.unwrap_or(precision))?;
         let mut analyst = Analyst::new(evaluator, self.budget(), search, None);
-        if let (Model::Network(_, Some(book)), false) = (model, self.table().no_table || common.no_book) {
-            analyst.use_book(book.clone());
+        if let Model::Network { network, is_built_in: true } = model
+            && !(self.table().no_table || common.no_book)
+            && let Some(book) = shipped_book(network.rules())
+        {
+            analyst.use_book(book);
         }
         analyst.stop_on(common.stop.clone());
         Ok(analyst)
