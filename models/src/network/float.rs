@@ -21,24 +21,34 @@ impl FloatMatrix {
 
 impl Matrix for FloatMatrix {
     fn add_product(&self, sum: &mut [f32], values: &[f32]) {
-        let (matrix, outputs) = (&self.weights, self.outputs);
-        let (rows, inputs) = (sum.len() / outputs, matrix.len() / outputs);
-        assert_eq!(values.len(), rows * inputs);
-        if rows < FEWEST_ROWS_TO_PACK {
-            for (sum, values) in sum.chunks_mut(outputs).zip(values.chunks(inputs)) {
-                add_rows(sum, values, matrix);
-            }
-            return;
-        }
-        let (narrow, wide) = (inputs as isize, outputs as isize);
-        let (values, matrix, result) = (values.as_ptr(), matrix.as_ptr(), sum.as_mut_ptr());
-        // SAFETY: the three slices have at least the sizes given, and `sum` is borrowed by nothing else.
-        unsafe {
-            matrixmultiply::sgemm(
-                rows, inputs, outputs, 1.0, values, narrow, 1, matrix, wide, 1, 1.0, result, wide, 1,
-            )
-        };
+        add_product(sum, values, &self.weights, self.outputs);
     }
+}
+
+/// The product of two matrices that are stored row by row, the second of which has this many columns.
+pub fn product(left: &[f32], right: &[f32], columns: usize) -> Vec<f32> {
+    let mut result = vec![0.0; left.len() / (right.len() / columns) * columns];
+    add_product(&mut result, left, right, columns);
+    result
+}
+
+fn add_product(sum: &mut [f32], values: &[f32], matrix: &[f32], outputs: usize) {
+    let (rows, inputs) = (sum.len() / outputs, matrix.len() / outputs);
+    assert_eq!(values.len(), rows * inputs);
+    if rows < FEWEST_ROWS_TO_PACK {
+        for (sum, values) in sum.chunks_mut(outputs).zip(values.chunks(inputs)) {
+            add_rows(sum, values, matrix);
+        }
+        return;
+    }
+    let (narrow, wide) = (inputs as isize, outputs as isize);
+    let (values, matrix, result) = (values.as_ptr(), matrix.as_ptr(), sum.as_mut_ptr());
+    // SAFETY: the three slices have at least the sizes given, and `sum` is borrowed by nothing else.
+    unsafe {
+        matrixmultiply::sgemm(
+            rows, inputs, outputs, 1.0, values, narrow, 1, matrix, wide, 1, 1.0, result, wide, 1,
+        )
+    };
 }
 
 /// The product for one board. Most hidden values are zero, and their rows are never read.

@@ -6,7 +6,7 @@ pub mod encoding;
 pub mod file;
 #[cfg(feature = "serving")]
 mod find;
-mod float;
+pub mod float;
 #[cfg(all(feature = "serving", target_arch = "x86_64"))]
 mod int8;
 pub mod native;
@@ -15,11 +15,7 @@ pub mod ordering;
 use mancala_engine::Rules;
 use rand::{Rng, RngExt};
 
-use self::{
-    encoding::{COUNTS, FEATURES},
-    float::FloatMatrix,
-    native::Matrix,
-};
+use self::encoding::{COUNTS, FEATURES};
 use crate::{Architecture, NetworkError};
 
 /// A trained or untrained network, held in 32-bit floats.
@@ -93,12 +89,10 @@ impl Network {
     /// What each row of the feature table adds to a dense stem's output, so that the stem is one sum a cell.
     pub(crate) fn stem_by_cell(&self) -> Vec<f32> {
         let (width, table) = (self.architecture.width(), self.architecture.feature_table());
-        let mut rows = vec![0.0; self.architecture.cells() * COUNTS * width];
         let cells = table.chunks(COUNTS).zip(self.stem().chunks(FEATURES * width));
-        for (rows, (features, weights)) in rows.chunks_mut(COUNTS * width).zip(cells) {
-            FloatMatrix::new(weights.to_vec(), width).add_product(rows, features.as_flattened());
-        }
-        rows
+        cells
+            .flat_map(|(features, weights)| float::product(features.as_flattened(), weights, width))
+            .collect()
     }
 
     pub(crate) fn head(&self) -> &[f32] {

@@ -7,6 +7,7 @@ use super::{
 use crate::{
     Network, Trunk,
     encoding::{COLUMNS, FEATURES, MASKED, OUTPUTS},
+    network::float::product,
 };
 
 /// Up to this batch, halving a dense network's kernels is worth doubling its arithmetic.
@@ -65,35 +66,6 @@ fn merged(graph: &mut Builder, network: &Network, features: &str) -> String {
         to_stream = [identity.as_slice(), &network.scaled_layer(2 * block + 1)].concat();
     }
     graph.times(&state, &product(&to_stream, network.head(), OUTPUTS), OUTPUTS)
-}
-
-/// The product of two row-major matrices, the second of which has this many columns.
-fn product(left: &[f32], right: &[f32], columns: usize) -> Vec<f32> {
-    let inner = right.len() / columns;
-    let rows = left.len() / inner;
-    let mut result = vec![0.0; rows * columns];
-    let (left_stride, stride) = (inner as isize, columns as isize);
-    // SAFETY: the three sizes come from the slices' own lengths, and the strides are row-major.
-    unsafe {
-        let (left, right, result) = (left.as_ptr(), right.as_ptr(), result.as_mut_ptr());
-        matrixmultiply::sgemm(
-            rows,
-            inner,
-            columns,
-            1.0,
-            left,
-            left_stride,
-            1,
-            right,
-            stride,
-            1,
-            0.0,
-            result,
-            stride,
-            1,
-        );
-    }
-    result
 }
 
 fn transposed(matrix: &[f32], columns: usize) -> Vec<f32> {
