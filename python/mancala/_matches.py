@@ -15,7 +15,7 @@ from ._results import Score, SweepRow
 class Player:
     """A function or a network's file, with how it searches: by default, 800 simulations a move.
 
-    The options are `sims`, `time`, `batching`, `width`, `memory`, `table_seeds` and `no_table`.
+    The options are `sims`, `time`, `batching`, `width`, `precision`, `memory`, `table_seeds` and `no_table`.
     """
 
     def __init__(self, network: Evaluate | Path = "default", **options: Unpack[Thinking]) -> None:

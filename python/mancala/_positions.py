@@ -41,8 +41,8 @@ def analyse(
     """Judges each move of a position, by default the start, for a second or for `sims` simulations.
 
     `evaluate` takes the network's place, and then gets no endgame table unless `table_seeds` asks for one. The other
-    options are `time`, `batching`, `width`, `memory`, `no_table`, `model`, `device` and `threads`. A list of
-    positions gets a list of answers, and loads the network only once.
+    options are `time`, `batching`, `width`, `precision`, `memory`, `no_table`, `model`, `device` and `threads`. A
+    list of positions gets a list of answers, and loads the network only once.
     """
     games = [as_game(one, rules, seeds_per_pit) for one in (position if isinstance(position, list) else [position])]
     lines = _think("analyse", games, rules, evaluate, options)

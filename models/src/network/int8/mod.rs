@@ -1,4 +1,4 @@
-//! Matrix products in 8-bit integers (Jacob and others, 2018).
+//! Matrix products in 8-bit integers.
 //!
 //! Each column of weights has a scale, and each row of inputs is rounded to 128 levels between its own lowest
 //! and highest value. So a board's answer depends neither on its batch, which `exact` batching needs, nor on
