@@ -3,9 +3,10 @@
 use std::fs;
 
 use anyhow::{Error, Result, ensure};
+use mancala_gpu::{COMPILER, Gpu, LIBRARIES};
 use mancala_models::{
     Device, DeviceChoice, Precision, cache_folder,
-    internal::{Gpu, toolkit, write_whole},
+    internal::{toolkit, write_whole},
 };
 use mancala_search::{Evaluation, Evaluator};
 use serde_json::json;
@@ -49,9 +50,10 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     };
     report("GPU and driver", &card.clone().map_err(lack))?;
     let advice = if card.is_ok() { "`mancala doctor --install` brings it" } else { "only a GPU needs it" };
-    for library in toolkit::LIBRARIES.iter().chain([&toolkit::COMPILER]).filter(|_| !is_brief) {
+    let folders = toolkit::library_folders();
+    for library in LIBRARIES.iter().chain([&COMPILER]).filter(|_| !is_brief) {
         let (file, wheel) = (library.file(), library.wheel);
-        let found = library.load().map(|path| {
+        let found = library.load(&folders).map(|path| {
             if path.as_os_str() == file { "on the library path".into() } else { path.display().to_string() }
         });
         report(file, &found.ok_or_else(|| format!("missing; it is in {wheel}, and {advice}")))?;

@@ -142,8 +142,8 @@ fn selfplay(config: &ConfigArgs, games: usize, common: &Common) -> Result<(Vec<S
         common.threads(),
         Precision::Full,
     )?;
-    let actor = Actor::new(settings, endgame_table(settings, common.threads(), note)?, common.rng());
-    let samples = actor.play_games(&mut model::stoppable(evaluator, common), games);
+    let actor = Actor::new(settings, endgame_table(settings, common.threads(), note)?, common.rng(), games);
+    let samples = actor.play_all(&mut model::stoppable(evaluator, common));
     Ok((samples.map_err(Error::from_boxed)?, config.rules()))
 }
 

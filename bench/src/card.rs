@@ -21,9 +21,8 @@ pub enum Sharing {
 pub struct Card(String);
 
 impl Card {
-    pub fn new(gpu: &mancala_models::internal::Gpu) -> Self {
-        let bytes = gpu.context.uuid().map_or([0; 16], |uuid| uuid.bytes.map(|byte| byte.to_ne_bytes()[0]));
-        let hex = format!("{:032x}", u128::from_be_bytes(bytes));
+    pub fn new(gpu: &mancala_gpu::Gpu) -> Self {
+        let hex = format!("{:032x}", u128::from_be_bytes(gpu.uuid().unwrap_or_default()));
         Self(format!("GPU-{}-{}-{}-{}-{}", &hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]))
     }
 

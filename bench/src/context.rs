@@ -32,7 +32,7 @@ impl Context {
         let mut versions = BTreeMap::from([("mancala", env!("CARGO_PKG_VERSION").to_owned())]);
         versions.extend(device.map(|device| ("onnxruntime", device.runtime_version())));
         versions.extend(gpu.and_then(|_| Card::driver()).map(|driver| ("nvidia_driver", driver)));
-        versions.extend(gpu.into_iter().flat_map(mancala_models::internal::Gpu::library_versions));
+        versions.extend(gpu.into_iter().flat_map(mancala_gpu::Gpu::library_versions));
         // The manifest pins this exact release.
         #[cfg(feature = "train")]
         versions.insert("burn", "0.21.0".into());

@@ -3,12 +3,12 @@
 use std::time::Instant;
 
 use mancala_engine::{Board, Position};
+use mancala_gpu::Element;
 use mancala_models::{
     Device, DeviceChoice, Network, NetworkEvaluator, Precision,
-    internal::{Work, host_part},
+    internal::{Tower, Work, host_part},
 };
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
-use mancala_train::internal::Element;
 use rand::{SeedableRng, rngs::SmallRng};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -28,6 +28,8 @@ use crate::{
 const BATCHES: [usize; 8] = [1, 32, 128, 256, 512, 1024, 4096, 16_384];
 const REPEATS: usize = 5;
 const SECONDS_A_RUN: f64 = 0.08;
+/// They are all made beforehand, which takes longer than a GPU does over them.
+const MOST_BOARDS_A_RUN: usize = 1 << 21;
 /// Positions on which rounded answers are compared with 32-bit ones.
 const COMPARED: usize = 1024;
 
@@ -119,10 +121,16 @@ pub fn bench_infer(sweep: &InferSweep, context: &Context, on_row: OnRow) -> Resu
                 .map_err(BenchError::from_cause)?;
             let found = speed("mancala", &mut ours, batch, &mut boards)?;
             let mut row = row(&found);
-            if let Some(ceilings) = &ceilings {
-                let host = speed("host", &mut HostPart(network), batch, &mut boards)?;
+            if let Some((ceilings, gpu)) = ceilings.zip(device.gpu()) {
+                let tower = Tower::new(network.architecture(), gpu).map_err(BenchError::from_cause)?;
+                let host = speed(
+                    "host",
+                    &mut HostPart(host_part(network.architecture(), tower, batch)),
+                    batch,
+                    &mut boards,
+                )?;
                 let [host, all] = [host, found].map(|speed| speed.latency_microseconds / 1e6);
-                merge(&mut row, ceilings.judge(Work::of_inference(network, batch), Some(host), all));
+                merge(&mut row, ceilings.judge(Work::of_inference(network, tower, batch), Some(host), all));
             }
             if let Some(rounding) = ours.rounding() {
                 merge(&mut row, shift(rounding, &exact, &answers(&mut ours, &played, batch)?));
@@ -160,6 +168,7 @@ pub(crate) fn speed(
     };
     seconds_a_call(3)?;
     let calls = (SECONDS_A_RUN / seconds_a_call(3)?).ceil() as usize;
+    let calls = calls.min(MOST_BOARDS_A_RUN.div_ceil(batch));
     seconds_a_call(calls)?;
     let Figure { median, spread } = Figure::measure(REPEATS, || seconds_a_call(calls))?;
     Ok(Speed {
@@ -172,11 +181,11 @@ pub(crate) fn speed(
 }
 
 /// Encodes boards and decodes answers, with no network between.
-struct HostPart<'a>(&'a Network);
+struct HostPart<F>(F);
 
-impl Evaluator for HostPart<'_> {
+impl<F: FnMut(&[Board], &mut [Evaluation])> Evaluator for HostPart<F> {
     fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
-        host_part(self.0.architecture(), boards, evaluations);
+        self.0(boards, evaluations);
         Ok(())
     }
 }

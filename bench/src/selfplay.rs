@@ -40,7 +40,6 @@ static LAYOUT: Layout = Layout {
         ("network\npos/s", "positions_per_second", Number(0)),
         ("spread", "spread", Percent),
         ("of bare\ninference", "share_of_inference", Percent),
-        ("batch\nfill", "batch_fill", Percent),
         ("GPU\nbusy", "gpu_busy", Percent),
     ],
     plots: &[Plot {
@@ -82,8 +81,15 @@ pub fn bench_selfplay(
         for threads in (0..threads.next_power_of_two().ilog2()).map(|power| 1 << power).chain([threads]) {
             report.record(on_row, || {
                 let rng = &mut SmallRng::seed_from_u64(1);
-                let selfplay =
-                    SelfPlay::start(&settings, table.clone(), network, device, threads, rng, |_| true);
+                let selfplay = SelfPlay::start(
+                    &settings,
+                    table.clone(),
+                    &network.clone().into(),
+                    device,
+                    threads,
+                    rng,
+                    |_| true,
+                );
                 let selfplay = selfplay.map_err(BenchError::from_cause)?;
                 measure(&selfplay, (batch, threads), &bare, context.card.as_ref())
             })?;

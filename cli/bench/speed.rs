@@ -6,7 +6,7 @@ use mancala_bench::{
     commands::{self, Baseline, Batch, InferSweep, TrainSweep},
 };
 use mancala_models::{Device, DeviceChoice, Network, Precision};
-use mancala_train::Config;
+use mancala_train::{Config, internal::Probe};
 use rand::{SeedableRng, rngs::SmallRng};
 
 use super::context;
@@ -163,7 +163,7 @@ fn set_up(args: &ConfigArgs, common: &Common, serves: bool) -> Result<(Config, N
         _ if fits && (serves || common.model.is_some()) => (named, name.to_string()),
         _ => {
             let mut rng = SmallRng::seed_from_u64(config.settings().random_seed);
-            (Network::random(config.rules(), config.architecture(), &mut rng), "random weights".into())
+            (Probe::network(&config, &mut rng), "random weights".into())
         }
     };
     let device = if serves { common.device()? } else { mancala_train::select_device(common.device, &note)? };

@@ -93,7 +93,6 @@ impl Workers {
                     Err(error) => drop(started.send(error)),
                 }
             });
-            // One at a time, because a GPU captures an analyst's graphs only while nothing else runs on it.
             if let Ok(error) = start.recv() {
                 return Err(error);
             }

@@ -57,9 +57,11 @@ pub mod internal {
         files::{write_whole, write_whole_with},
         history::{STEP, by_step, numbered},
         serving::{
-            evaluator::{OnnxEvaluator, Prepared, host_part},
-            runtime::{Gpu, toolkit},
-            work::Work,
+            evaluator::{OnnxEvaluator, Prepared},
+            fused::Tower,
+            runtime::{toolkit, without_wgmma},
+            weights::Weights,
+            work::{Work, host_part},
         },
     };
 }

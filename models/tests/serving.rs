@@ -3,7 +3,7 @@
 use mancala_engine::{Board, Position, Rules};
 use mancala_models::{
     Architecture, Device, DeviceChoice, Network, NetworkEvaluator, OrderingNetwork, Precision, Solved, Trunk,
-    internal::Prepared,
+    internal::{Prepared, without_wgmma},
 };
 use mancala_search::{Batching, Budget, Evaluation, Evaluator, Recorder, Search, Settings};
 use mancala_solver::MoveOrder;
@@ -37,11 +37,11 @@ fn answers(evaluator: &mut dyn Evaluator, boards: &[Board]) -> Vec<Evaluation> {
 /// One evaluator through batches of many sizes and several networks, against a fresh one on the CPU.
 fn check_batches_and_swaps(device: &Device, tolerance: f32) {
     let mut rng = SmallRng::seed_from_u64(1);
-    for trunk in [Trunk::Dense, Trunk::Conv] {
-        let mut evaluator = NetworkEvaluator::new(&network(trunk, 32, &mut rng), device, 100, 2).unwrap();
+    for (trunk, width) in [(Trunk::Dense, 32), (Trunk::Dense, 256), (Trunk::Conv, 32)] {
+        let mut evaluator = NetworkEvaluator::new(&network(trunk, width, &mut rng), device, 100, 2).unwrap();
         for _ in 0..3 {
-            let network = network(trunk, 32, &mut rng);
-            evaluator.swap(&Prepared::new(&network, device, 100)).unwrap();
+            let network = network(trunk, width, &mut rng);
+            evaluator.swap(&Prepared::new(&network.clone().into(), device, 100).unwrap()).unwrap();
             let mut reference =
                 NetworkEvaluator::stock(&network, &self::device(DeviceChoice::Cpu), 1, Precision::Full)
                     .unwrap();
@@ -95,6 +95,67 @@ fn batches_and_swaps_give_each_board_its_own_answer() {
 #[ignore = "needs a GPU"]
 fn batches_and_swaps_give_each_board_its_own_answer_on_cuda() {
     check_batches_and_swaps(&device(DeviceChoice::Cuda), 1e-2);
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_fused_kernel_is_the_plain_network_on_cuda() {
+    let mut rng = SmallRng::seed_from_u64(2);
+    let shape = Architecture::new(Trunk::Dense, 3, 256).unwrap().under(Rules::Oware);
+    let weights =
+        Network::random(Rules::Oware, shape, &mut rng).weights().iter().map(|weight| 1.6 * weight).collect();
+    for network in [Network::shipped(Rules::Kalah), Network::from_weights(shape, weights).unwrap()] {
+        let boards = boards(9001, &mut rng)
+            .into_iter()
+            .map(|board| board.under(network.rules()).with_lead(rng.random_range(-9..9)));
+        let boards: Vec<Board> = boards.filter(|board| !board.is_over()).collect();
+        let exact =
+            answers(&mut NetworkEvaluator::new(&network, &Device::native(), 256, 2).unwrap(), &boards);
+        for device in [device(DeviceChoice::Cuda), without_wgmma(device(DeviceChoice::Cuda))] {
+            for batch in [1, 37, 65, 1000, boards.len()] {
+                let mut evaluator = NetworkEvaluator::new(&network, &device, batch, 1).unwrap();
+                let (mut priors, mut margins) = (0.0_f32, 0.0_f32);
+                for (ours, exact) in answers(&mut evaluator, &boards).iter().zip(&exact) {
+                    assert!(ours.margin.is_finite() && (ours.priors.iter().sum::<f32>() - 1.0).abs() < 1e-4);
+                    priors = ours
+                        .priors
+                        .iter()
+                        .zip(exact.priors)
+                        .map(|(a, b)| (a - b).abs())
+                        .fold(priors, f32::max);
+                    margins = margins.max((ours.margin - exact.margin).abs());
+                }
+                assert!(priors < 0.03 && margins < 0.3, "{} at {batch}: {priors} {margins}", network.rules());
+            }
+        }
+    }
+}
+
+/// Each thread sets up, captures and tears down while the others do.
+#[test]
+#[ignore = "needs a GPU"]
+fn lanes_and_prefetches_keep_their_own_boards_on_cuda() {
+    let device = device(DeviceChoice::Cuda);
+    for (trunk, width) in [(Trunk::Dense, 256), (Trunk::Conv, 32)] {
+        let network = network(trunk, width, &mut SmallRng::seed_from_u64(1));
+        let shared = NetworkEvaluator::new(&network, &device, 256, 1).unwrap();
+        std::thread::scope(|scope| {
+            for seed in 0..4 {
+                let (mut lane, network, device) = (shared.lane().unwrap().unwrap(), &network, &device);
+                scope.spawn(move || {
+                    for size in [200, 3, 64] {
+                        let boards = boards(2 * size, &mut SmallRng::seed_from_u64(seed));
+                        let mut own = NetworkEvaluator::new(network, device, 256, 1).unwrap();
+                        for asked in boards.chunks(size) {
+                            assert!(lane.prefetch(&boards[..size]).unwrap());
+                            let pairs = answers(&mut lane, asked).into_iter().zip(answers(&mut own, asked));
+                            assert!(pairs.into_iter().all(|(a, b)| (a.margin - b.margin).abs() < 0.1));
+                        }
+                    }
+                });
+            }
+        });
+    }
 }
 
 #[test]

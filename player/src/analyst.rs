@@ -42,6 +42,10 @@ impl Evaluator for Stoppable {
         self.check()?;
         self.inner.evaluate(boards, evaluations)
     }
+
+    fn prefetch(&mut self, boards: &[Board]) -> Result<bool, EvaluatorError> {
+        self.inner.prefetch(boards)
+    }
 }
 
 impl Stoppable {

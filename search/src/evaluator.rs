@@ -20,6 +20,13 @@ pub trait Evaluator {
     /// Writes one evaluation for each board. The slices have the same length, and no board is finished.
     fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError>;
 
+    /// Says that the next [`Evaluator::evaluate`] will be of these boards. Returns whether it has begun on them
+    /// elsewhere, as on a GPU, so that the caller can do other work until then.
+    fn prefetch(&mut self, boards: &[Board]) -> Result<bool, EvaluatorError> {
+        let _ = boards;
+        Ok(false)
+    }
+
     /// How unsure it is of each board's margin, as a standard deviation in seeds. Without these, an analysis
     /// gives chances only for what is proven.
     fn spreads(&mut self, boards: &[Board]) -> Result<Option<Vec<f32>>, EvaluatorError> {
@@ -31,6 +38,10 @@ pub trait Evaluator {
 impl Evaluator for Box<dyn Evaluator> {
     fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
         (**self).evaluate(boards, evaluations)
+    }
+
+    fn prefetch(&mut self, boards: &[Board]) -> Result<bool, EvaluatorError> {
+        (**self).prefetch(boards)
     }
 
     fn spreads(&mut self, boards: &[Board]) -> Result<Option<Vec<f32>>, EvaluatorError> {

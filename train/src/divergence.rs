@@ -13,8 +13,7 @@ pub fn check_loss(margin_loss: f32) -> Result<(), TrainError> {
     if margin_loss <= MOST_MARGIN_LOSS { Ok(()) } else { Err(TrainError::Diverged) }
 }
 
-/// A step's loss is that of the weights before it, so a state that is to be saved is tried by itself. That is
-/// done on the CPU, where it disturbs no capture of a graph.
+/// A step's loss is that of the weights before it, so a state that is to be saved is tried by itself.
 pub fn check_state(architecture: Architecture, state: &State, samples: &[Sample]) -> Result<(), TrainError> {
     if !state.momentum.iter().chain(&state.variance).all(|moment| moment.is_finite()) {
         return Err(TrainError::Diverged);

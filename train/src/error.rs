@@ -2,10 +2,7 @@
 
 use std::{io, path::PathBuf};
 
-use cudarc::{
-    cublaslt::{result::CublasError, sys::cublasStatus_t},
-    driver::DriverError,
-};
+use mancala_gpu::GpuError;
 use mancala_models::RuntimeError;
 use mancala_search::EvaluatorError;
 
@@ -74,31 +71,20 @@ impl From<RuntimeError> for TrainError {
     }
 }
 
-impl From<DriverError> for TrainError {
-    fn from(error: DriverError) -> Self {
+impl From<GpuError> for TrainError {
+    fn from(error: GpuError) -> Self {
         RuntimeError::from(error).into()
-    }
-}
-
-impl From<CublasError> for TrainError {
-    fn from(error: CublasError) -> Self {
-        match error.0 {
-            cublasStatus_t::CUBLAS_STATUS_ALLOC_FAILED => Self::OutOfMemory,
-            code => Self::Failed(format!("cuBLAS: {code:?}")),
-        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use cudarc::driver::sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY;
-
     use super::*;
 
     #[test]
     fn a_full_card_names_the_setting_to_lower() {
-        let full = DriverError(CUDA_ERROR_OUT_OF_MEMORY);
-        assert!(TrainError::from(full).to_string().contains("out of memory; lower learner.batch"));
+        let full = GpuError::OutOfMemory;
+        assert!(TrainError::from(full.clone()).to_string().contains("out of memory; lower learner.batch"));
         let selfplay = TrainError::selfplay(&RuntimeError::from(full).into()).to_string();
         assert!(selfplay.contains("out of memory for self-play; lower selfplay.games"));
         assert_eq!(TrainError::selfplay(&"it broke".into()).to_string(), "self-play failed: it broke");

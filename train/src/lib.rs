@@ -8,8 +8,6 @@ mod checkpoint;
 mod cluster;
 mod config;
 mod container;
-#[expect(missing_docs, reason = "it is public only for the benchmarks of the card")]
-mod cuda;
 #[cfg(test)]
 mod damage;
 mod divergence;
@@ -44,8 +42,11 @@ pub mod internal {
     pub use crate::{
         cluster::{Absent, Coordinator, Store, Worked, work},
         config::Optimizer,
-        cuda::*,
-        learner::{Engine, Learner, Probe, State, optimizer},
+        learner::{
+            Form, Learner, Probe, State,
+            burn_cuda::{BurnProduct, check_headers},
+            optimizer,
+        },
         npz::write_npz,
         sample::Sample,
         selfplay::{Actor, Counts, SelfPlay, endgame_table},

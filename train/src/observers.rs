@@ -5,7 +5,7 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use mancala_models::{Device, Network};
+use mancala_models::{Device, internal::Weights};
 
 use crate::{
     Config, Event, Progress, Run, TrainError,
@@ -39,17 +39,16 @@ pub struct Observers<'a> {
 }
 
 impl<'a> Observers<'a> {
-    /// On a GPU this must come before self-play starts, since the scorer captures a graph.
     pub fn new(
         (config, run): (&'a Config, &'a Run),
         folder: RunFolder,
         replay: &'a ReplayBuffer,
-        (network, device): (&Network, &Device),
+        device: &Device,
         tell: &'a mut dyn FnMut(Event),
     ) -> Result<Self, TrainError> {
         let (log, now) = (Arc::new(Log::open(&run.folder)?), Totals::default());
         let (scorer, meter) =
-            (Scorer::start(network, device, log.clone(), run.stop.clone())?, Meter::new(config, now));
+            (Scorer::start(config.rules(), device, log.clone(), run.stop.clone()), Meter::new(config, now));
         Ok(Self {
             config,
             run,
@@ -66,14 +65,19 @@ impl<'a> Observers<'a> {
     }
 
     /// Starts the clock, from the totals that the run has so far.
-    pub fn begin(&mut self, network: Network, totals: Totals) -> Result<(), TrainError> {
+    pub fn begin(&mut self, network: Weights, totals: Totals) -> Result<(), TrainError> {
         (self.meter, self.saved_at) = (Meter::new(self.config, totals), totals.seconds);
         self.log.rewind(totals)?;
         self.scorer.submit(network, totals)
     }
 
     /// Reports and saves if either is due. Returns the share of the run that is over, or `None` at its end.
-    pub fn before_step(&mut self, learner: &mut Learner, counts: Counts) -> Result<Option<f64>, TrainError> {
+    pub fn before_step(
+        &mut self,
+        learner: &mut Learner,
+        counts: Result<Counts, TrainError>,
+    ) -> Result<Option<f64>, TrainError> {
+        let counts = counts.map_err(|error| learner.cause_of(error))?;
         self.now = self.meter.totals(learner, counts);
         let share = self.now.share_of(&self.config.settings);
         if share >= 1.0 || self.run.stop.load(Ordering::Relaxed) {
@@ -98,12 +102,14 @@ impl<'a> Observers<'a> {
     }
 
     /// Has the step's new network scored, if it made one.
-    pub fn after_step(&mut self, learner: &Learner, network: Option<Network>) -> Result<(), TrainError> {
+    pub fn after_step(&mut self, learner: &mut Learner, network: Option<Weights>) -> Result<(), TrainError> {
         if learner.steps() == self.meter.before.steps + 1 {
             (self.tell)(Event::FirstStep);
         }
         network.map_or(Ok(()), |network| {
-            self.scorer.submit(network, Totals { steps: learner.steps(), ..self.now })
+            self.scorer
+                .submit(network, Totals { steps: learner.steps(), ..self.now })
+                .map_err(|error| learner.cause_of(error))
         })
     }
 

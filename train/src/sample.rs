@@ -54,13 +54,6 @@ impl Sample {
     /// The logits themselves then stay soft, as a search needs its priors to be.
     pub const REGRET_SHARPNESS: f32 = 4.0;
 
-    /// How much worse than the best each move is, read back from the policy's softmax, in its temperatures.
-    pub(crate) fn regrets(&self) -> [f32; PITS] {
-        let policy = self.policy.map(f32::from);
-        let best = policy.into_iter().fold(0.0, f32::max);
-        policy.map(|share| (best / share).ln().min(Self::MOST_REGRET))
-    }
-
     /// Whether self-play under these rules could have made it. The kernels index tables by its seeds and outcome.
     pub(crate) fn is_possible(&self, rules: Rules) -> bool {
         let (board, policy) = (self.board.under(rules), self.policy.map(f32::from));
@@ -97,15 +90,6 @@ mod tests {
     use rand::{SeedableRng, rngs::SmallRng};
 
     use super::*;
-
-    #[test]
-    fn regrets_undo_the_softmax_up_to_their_limit() {
-        let odds = [0.0, -1.5, -4.0, -9.0, -40.0, f32::NEG_INFINITY].map(f32::exp);
-        let policy = odds.map(|odd| f16::from_f32(odd / odds.iter().sum::<f32>()));
-        let regrets = Sample { policy, ..Sample::zeroed() }.regrets();
-        let expected = [0.0, 1.5, 4.0, 8.0, 8.0, 8.0];
-        assert!(regrets.iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.01), "{regrets:?}");
-    }
 
     #[test]
     fn a_board_comes_back_with_its_lead() {

@@ -10,14 +10,16 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use mancala_engine::{Board, Move};
-use mancala_models::{Device, Network, NetworkEvaluator, Quality, Solved, internal::Prepared};
+use mancala_engine::{Board, Move, Rules};
+use mancala_models::{
+    Device, NetworkEvaluator, Quality, Solved,
+    internal::{Prepared, Weights},
+};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 use serde::Serialize;
 
 use crate::{TrainError, checkpoint::Totals, log::Log};
 
-/// Every batch on a GPU has this size, so that it captures its one graph before anything else runs there.
 const GPU_BATCH: usize = 1000;
 /// Small enough that even a large network soon notices a stop.
 const CPU_BATCH: usize = 100;
@@ -36,8 +38,9 @@ struct Score {
 }
 
 pub struct Scorer {
-    networks: Option<Sender<(Network, Totals)>>,
-    /// One for the start-up, and then for each network the share of outcomes kept, unless it was stopped.
+    rules: Rules,
+    networks: Option<Sender<(Weights, Totals)>>,
+    /// For each network, the share of outcomes kept, unless it was stopped.
     results: Receiver<Result<Option<f64>, EvaluatorError>>,
     pending: Cell<usize>,
     latest: Cell<Option<f64>>,
@@ -45,34 +48,28 @@ pub struct Scorer {
 }
 
 impl Scorer {
-    /// Returns once it is ready for networks of this one's shape.
-    pub fn start(
-        network: &Network,
-        device: &Device,
-        log: Arc<Log>,
-        stop: Arc<AtomicBool>,
-    ) -> Result<Self, TrainError> {
+    pub fn start(rules: Rules, device: &Device, log: Arc<Log>, stop: Arc<AtomicBool>) -> Self {
         let ((networks, submitted), (answers, results)) = (mpsc::channel(), mpsc::channel());
-        let batch = if device.is_cuda() { GPU_BATCH } else { CPU_BATCH };
-        let (first, device, rules) = (Prepared::new(network, device, batch), device.clone(), network.rules());
+        let (batch, device) = (if device.is_cuda() { GPU_BATCH } else { CPU_BATCH }, device.clone());
         let thread = thread::spawn(move || {
             let work = || {
-                let (set, mut evaluator) =
-                    (Solved::tuning_set(rules), NetworkEvaluator::from_prepared(&first, &device, 1)?);
-                let boards = set.iter().map(|solved| solved.position().board());
-                let boards: Vec<Board> = boards.cycle().take(set.len().next_multiple_of(batch)).collect();
+                let (set, mut made) = (Solved::tuning_set(rules), None::<NetworkEvaluator>);
+                let boards: Vec<Board> = set.iter().map(|solved| solved.position().board()).collect();
                 let mut evaluations = vec![Evaluation::default(); boards.len()];
-                let warm = batch.min(boards.len());
-                evaluator.evaluate(&boards[..warm], &mut evaluations[..warm])?;
-                answers.send(Ok(None))?;
                 for (network, totals) in submitted {
-                    evaluator.swap(&Prepared::new(&network, &device, batch))?;
+                    let prepared = Prepared::new(&network, &device, batch)?;
+                    let evaluator = match &mut made {
+                        Some(evaluator) => evaluator.swap(&prepared).map(|()| evaluator)?,
+                        None => made.insert(NetworkEvaluator::from_prepared(&prepared, &device, 1)?),
+                    };
                     let running = || !stop.load(Ordering::Relaxed);
                     let batches = boards.chunks(batch).zip(evaluations.chunks_mut(batch));
                     for (boards, evaluations) in batches.take_while(|_| running()) {
                         evaluator.evaluate(boards, evaluations)?;
                     }
-                    let score = running().then(|| score(&set, &evaluations, totals));
+                    // A diverged network gives NaN, and the learner says so.
+                    let score = Some(score(&set, &evaluations, totals))
+                        .filter(|score| running() && score.margin_error.is_finite());
                     score.iter().try_for_each(|score| log.append("scores", score.totals.steps, score))?;
                     answers.send(Ok(score.map(|score| score.quality.outcome_kept)))?;
                 }
@@ -82,19 +79,19 @@ impl Scorer {
                 let _ = answers.send(Err(error));
             }
         });
-        let scorer = Self {
+        Self {
+            rules,
             networks: Some(networks),
             results,
-            pending: 1.into(),
+            pending: 0.into(),
             latest: None.into(),
             thread: Some(thread),
-        };
-        scorer.wait().map(|()| scorer)
+        }
     }
 
     /// Has a network scored, which the run had when it reached these totals, if its rules have solved positions.
-    pub fn submit(&self, network: Network, totals: Totals) -> Result<(), TrainError> {
-        if !network.rules().is_solvable() {
+    pub fn submit(&self, network: Weights, totals: Totals) -> Result<(), TrainError> {
+        if !self.rules.is_solvable() {
             return Ok(());
         }
         self.receive(MOST_PENDING - 1)?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mancala_models::{Device, Network, NetworkEvaluator};
+use mancala_models::{Device, NetworkEvaluator, internal::Weights};
 use rand::{SeedableRng, rngs::SmallRng};
 
 use crate::{
@@ -32,7 +32,7 @@ pub struct InTurn<'a> {
 impl<'a> Source<'a> {
     pub fn start(
         config: &'a Config,
-        network: &Network,
+        network: &Weights,
         device: &Device,
         run: &'a Run,
         replay: &Arc<ReplayBuffer>,
@@ -51,8 +51,8 @@ impl<'a> Source<'a> {
         }
         let games = settings.selfplay.games;
         Ok(Self::InTurn(Box::new(InTurn {
-            actor: Actor::new(settings, table, SmallRng::from_rng(rng)),
-            evaluator: NetworkEvaluator::new(network, device, games, 1)?,
+            actor: Actor::new(settings, table, SmallRng::from_rng(rng), usize::MAX),
+            evaluator: NetworkEvaluator::new(&*network.network()?, device, games, 1)?,
             device: device.clone(),
             games,
             counts: Counts::default(),
@@ -67,7 +67,7 @@ impl<'a> Source<'a> {
                 let (samples, counts) = round.map_err(|error| TrainError::selfplay(&error))?;
                 own.counts += counts;
                 // A buffer that is short of a step always has room.
-                replay.offer(samples);
+                replay.offer(&samples);
                 Ok(false)
             }
             _ => Ok(true),
@@ -75,11 +75,13 @@ impl<'a> Source<'a> {
     }
 
     /// Has later games use this network.
-    pub fn use_network(&mut self, network: &Network) -> Result<(), TrainError> {
+    pub fn use_network(&mut self, network: &Weights) -> Result<(), TrainError> {
         match self {
             Self::Threads(selfplay) => selfplay.publish(network.clone()),
             Self::Workers(coordinator) => coordinator.publish(network.clone()),
-            Self::InTurn(own) => own.evaluator = NetworkEvaluator::new(network, &own.device, own.games, 1)?,
+            Self::InTurn(own) => {
+                own.evaluator = NetworkEvaluator::new(&*network.network()?, &own.device, own.games, 1)?
+            }
         }
         Ok(())
     }

@@ -5,17 +5,25 @@
 use mancala_engine::Board;
 use mancala_models::{
     Device, DeviceChoice, Network, NetworkEvaluator,
-    internal::encoding::{self, OUTPUTS},
+    internal::{
+        encoding::{self, OUTPUTS},
+        without_wgmma,
+    },
 };
 use mancala_search::{Evaluation, Evaluator};
 use mancala_train::{
     Config,
-    internal::{Engine, Learner, Probe, Sample, State},
+    internal::{Form, Learner, Probe, Sample, State},
     select_device,
 };
 use rand::{SeedableRng, rngs::SmallRng};
 
-const PLAIN: Engine = Engine { tuned: false, bf16: false };
+const PLAIN: Form = Form { stock: true, bf16: false };
+const FP32: Form = Form { stock: false, bf16: false };
+/// bf16 keeps 8 bits, so one rounding is up to 0.4%. Where it flips a `ReLU`, a gradient moves by more, and Muon
+/// magnifies what is smallest in an update.
+const BF16_LIMITS: [f64; 5] = [1e-2, 1e-3, 0.09, 0.16, 0.16];
+const FP8_LIMITS: [f64; 5] = [3e-2, 2e-3, 0.3, 0.1, 0.1];
 
 struct Case {
     config: Config,
@@ -29,62 +37,60 @@ impl Case {
             "[network]\ntrunk = '{trunk}'\nblocks = {blocks}\nwidth = {width}\n[learner]\nbatch = {batch}\nwarmup_steps = 2"
         );
         let config = Config::parse(&text, &more.iter().map(ToString::to_string).collect::<Vec<_>>()).unwrap();
-        let (architecture, mut rng) = (config.architecture(), SmallRng::seed_from_u64(7));
-        // A new head gives outputs near zero, on which any two programs would agree.
-        let mut weights = Network::random(config.rules(), architecture, &mut rng).weights().to_vec();
-        weights[architecture.head().range()].iter_mut().for_each(|weight| *weight *= 8.0);
-        let network = Network::from_weights(architecture, weights).unwrap();
+        let mut rng = SmallRng::seed_from_u64(7);
+        let network = Probe::network(&config, &mut rng);
         let samples = (0..config.settings().learner.samples_per_step())
             .map(|_| Sample::random(config.rules(), &mut rng))
             .collect();
         Self { config, network, samples }
     }
 
-    fn stepped(&self, device: &Device, threads: usize, engine: Engine) -> Learner {
+    fn stepped(&self, device: &Device, threads: usize, form: Form) -> Learner {
         let mut learner =
-            Learner::new(&self.config, (State::new(&self.network), 0), device, threads, engine).unwrap();
+            Learner::new(&self.config, (State::new(&self.network), 0), device, threads, form).unwrap();
         learner.step(&self.samples, 0.0).unwrap();
         learner
     }
 
-    /// The worst distance over the network's matrices.
     fn worst(&self, values: &[f32], reference: &[f32]) -> f64 {
-        let architecture = self.config.architecture();
-        let parts = [architecture.layers(), architecture.stem(), architecture.head()];
-        let matrices =
-            parts.into_iter().flat_map(|part| (0..part.count).map(move |index| part.matrix(index)));
-        matrices
-            .map(|matrix| Probe::distance(&values[matrix.clone()], &reference[matrix]))
-            .fold(0.0, f64::max)
+        Probe::worst_layer(self.config.architecture(), values, reference)
     }
 
-    /// How far a form of the step is from the reference in its outputs, losses and gradients, and then in
-    /// how it has moved the weights and their average after three steps.
-    fn distances(&self, device: &Device, threads: usize, engine: Engine) -> [f64; 5] {
-        let [ours, reference] =
-            [self.stepped(device, threads, engine), self.stepped(&cpu(), 1, PLAIN)].map(|mut learner| {
-                let (probe, losses) = (learner.probe().unwrap(), learner.take_losses().unwrap().unwrap());
-                (0..2).for_each(|_| learner.step(&self.samples, 0.0).unwrap());
-                let state = learner.state().unwrap();
-                let moved = |now: Vec<f32>| {
-                    now.iter().zip(self.network.weights()).map(|(now, was)| now - was).collect()
-                };
-                let losses = vec![losses.policy_loss, losses.margin_loss, losses.mean_loss / 100.0];
-                [probe.logits, losses, probe.gradient, moved(state.weights), moved(state.average)]
-            });
-        let distances = std::array::from_fn(|at| {
-            if at < 2 {
-                Probe::distance(&ours[at], &reference[at])
-            } else {
-                self.worst(&ours[at], &reference[at])
-            }
-        });
+    fn distances(&self, device: &Device, threads: usize, form: Form) -> [f64; 5] {
+        let distances = self.distances_of(self.stepped(device, threads, form));
         println!(
-            "{}, {engine:?}: {:?}",
+            "{}, {form:?}: {:?}",
             self.config.architecture(),
             distances.map(|distance| format!("{distance:.1e}"))
         );
         distances
+    }
+
+    /// How far a first step is from the reference in its outputs, losses and worst layer's gradient. Then, given its own
+    /// gradient, how far the second step moves the weights and their average from where the plain optimizer would.
+    fn distances_of(&self, mut learner: Learner) -> [f64; 5] {
+        let [(ours, our_losses), (theirs, their_losses)] =
+            [&mut learner, &mut self.stepped(&cpu(), 1, PLAIN)].map(|learner| {
+                let losses = learner.take_losses().unwrap().unwrap();
+                (learner.probe().unwrap(), [losses.policy_loss, losses.margin_loss, losses.mean_loss / 100.0])
+            });
+        let before = learner.state().unwrap();
+        learner.step(&self.samples, 0.0).unwrap();
+        let after =
+            [learner.state().unwrap(), learner.probe().unwrap().applied_to(before.clone(), &self.config, 2)];
+        let moved = |part: fn(&State) -> &Vec<f32>| {
+            let [ours, theirs] = after.each_ref().map(|state| {
+                part(state).iter().zip(part(&before)).map(|(now, was)| now - was).collect::<Vec<_>>()
+            });
+            self.worst(&ours, &theirs)
+        };
+        [
+            Probe::distance(&ours.logits, &theirs.logits),
+            Probe::distance(&our_losses, &their_losses),
+            self.worst(&ours.gradient, &theirs.gradient),
+            moved(|state| &state.weights),
+            moved(|state| &state.average),
+        ]
     }
 
     /// The largest differences of prior and margin between Burn's logits and an evaluator's answers.
@@ -155,6 +161,23 @@ fn threads_and_accumulation_do_not_change_the_step() {
     assert!(whole.worst(&parts, &together) < 1e-5);
 }
 
+/// The limits are the loosest that any test or benchmark allows.
+#[test]
+fn dropping_any_one_layer_fails_the_checks() {
+    for case in [Case::new("dense", 15, 32, 64, &[]), Case::new("conv", 2, 16, 32, &[])] {
+        let layers = case.config.architecture().layers();
+        let momentum = case.stepped(&cpu(), 1, PLAIN).state().unwrap().momentum;
+        for layer in 0..layers.count {
+            let mut state = State::new(&case.network);
+            state.weights[layers.matrix(layer)].fill(0.0);
+            let mut learner = Learner::new(&case.config, (state, 0), &cpu(), 1, PLAIN).unwrap();
+            learner.step(&case.samples, 0.0).unwrap();
+            assert!(case.worst(&learner.state().unwrap().momentum, &momentum) > Probe::MOST_ROUNDING);
+            assert!(case.distances_of(learner)[2] > FP8_LIMITS[2]);
+        }
+    }
+}
+
 #[test]
 fn both_optimizers_fit_a_fixed_batch_on_both_trunks() {
     for (trunk, optimizer) in [("dense", "muon"), ("dense", "adamw"), ("conv", "muon"), ("conv", "adamw")] {
@@ -199,22 +222,44 @@ fn the_tuned_step_is_the_plain_one_in_fp32_on_cuda() {
         Case::new("conv", 2, 24, 64, &["rules=oware"]),
         Case::new("conv", 1, 8, 64, &["learner.optimizer=adamw", "learner.clip=1000"]),
     ];
-    let all = cases.map(|case| case.distances(&device, 1, Engine { tuned: true, bf16: false }));
-    assert!(all.into_iter().all(|distances| within(distances, [1e-5, 1e-5, 1e-4, 2e-2, 2e-2])));
+    let all = cases.map(|case| case.distances(&device, 1, FP32));
+    assert!(all.into_iter().all(|distances| within(distances, [1e-5, 1e-5, 1e-5, 1e-4, 1e-4])));
 }
 
-/// bf16 keeps 8 bits, so one rounding is up to 0.4%. Where it flips a `ReLU`, a gradient moves by more.
 #[test]
 #[ignore = "needs a GPU"]
 fn the_tuned_step_is_the_plain_one_within_bf16_rounding_on_cuda() {
-    let device = cuda();
-    let cases = [
-        Case::new("dense", 15, 256, 512, &[]),
-        Case::new("conv", 2, 24, 37, &["learner.accumulation=3"]),
-        Case::new("conv", 15, 256, 24, &[]),
-    ];
-    let all = cases.map(|case| case.distances(&device, 1, Engine::FASTEST));
-    assert!(all.into_iter().all(|distances| within(distances, [2e-2, 1e-2, 0.12, 0.6, 0.6])));
+    let all = [
+        (cuda(), Case::new("dense", 15, 256, 517, &[])),
+        (without_wgmma(cuda()), Case::new("dense", 15, 256, 517, &[])),
+        (cuda(), Case::new("dense", 1, 256, 9001, &["rules=oware", "learner.accumulation=2"])),
+        (cuda(), Case::new("conv", 2, 24, 37, &["learner.accumulation=3"])),
+        (cuda(), Case::new("conv", 15, 256, 24, &[])),
+    ]
+    .map(|(device, case)| case.distances(&device, 1, Form::USUAL));
+    assert!(all.into_iter().all(|distances| within(distances, BF16_LIMITS)));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_step_in_fp8_is_the_plain_one_within_its_rounding_on_cuda() {
+    let all = [
+        Case::new("conv", 4, 256, 24, &["learner.fp8=true"]),
+        Case::new("conv", 2, 24, 37, &["learner.fp8=true"]),
+    ]
+    .map(|case| case.distances(&cuda(), 1, Form::USUAL));
+    assert!(all.into_iter().all(|distances| within(distances, FP8_LIMITS)));
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_burn_engine_is_the_plain_step_on_cuda() {
+    let all = [
+        Case::new("dense", 15, 256, 517, &["learner.engine=burn", "learner.regret_weight=0.5"]),
+        Case::new("conv", 2, 24, 37, &["learner.engine=burn", "learner.accumulation=3"]),
+    ]
+    .map(|case| case.distances(&cuda(), 1, Form::USUAL));
+    assert!(all.into_iter().all(|distances| within(distances, BF16_LIMITS)));
 }
 
 #[test]
@@ -223,7 +268,7 @@ fn burn_and_onnx_runtime_agree_on_cuda() {
     let device = cuda();
     for trunk in ["dense", "conv"] {
         let case = Case::new(trunk, 15, 256, 200, &[]);
-        let logits = case.stepped(&device, 1, Engine { tuned: true, bf16: false }).probe().unwrap().logits;
+        let logits = case.stepped(&device, 1, FP32).probe().unwrap().logits;
         for max_batch in [1, 64, 8192] {
             let (priors, margins) = case
                 .against(&logits, &mut NetworkEvaluator::new(&case.network, &device, max_batch, 1).unwrap());
@@ -238,7 +283,7 @@ fn burns_stock_operators_agree_with_the_cpu_and_onnx_runtime_on_cuda() {
     let device = cuda();
     for trunk in ["dense", "conv"] {
         let case = Case::new(trunk, 2, 32, 64, &[]);
-        assert!(within(case.distances(&device, 1, PLAIN), [2e-3, 2e-3, 5e-2, 0.3, 0.3]));
+        assert!(within(case.distances(&device, 1, PLAIN), [2e-3, 2e-3, 1e-2, 2e-2, 2e-2]));
         let logits = case.stepped(&device, 1, PLAIN).probe().unwrap().logits;
         let (priors, margins) =
             case.against(&logits, &mut NetworkEvaluator::new(&case.network, &device, 64, 1).unwrap());

@@ -1,6 +1,6 @@
 //! Floating-point speed with and without transfers, after Roy Longbottom's CUDA MFLOPS test.
 
-use mancala_train::internal::{Buffer, Element};
+use mancala_gpu::{Buffer, Element, Pinned};
 use serde_json::json;
 
 use super::{
@@ -66,23 +66,24 @@ fn measure(
     let singles: Vec<f32> = first.iter().map(|&x| x as f32).collect();
     let is_double = element == Element::Fp64;
     let period: &[u8] = if is_double { bytemuck::cast_slice(&first) } else { bytemuck::cast_slice(&singles) };
-    let (mut card, mut pinned) =
-        (Buffer::new(&harness.stream, words, element.bytes())?, harness.pinned(words * element.bytes())?);
-    let host = pinned.as_mut_slice()?;
+    let (mut card, mut pinned) = (
+        Buffer::new(&harness.stream, words, element.bytes())?,
+        Pinned::new(&harness.stream, words * element.bytes())?,
+    );
+    let host = &mut *pinned;
     host.chunks_mut(period.len()).for_each(|part| part.copy_from_slice(&period[..part.len()]));
-    harness.stream.memcpy_htod(host, &mut card.bytes)?;
+    card.upload(host)?;
 
     let place = if mode == Mode::InSharedMemory { "shared" } else { "registers" };
     let kernel = format!("{place}_{}_{operations}", element.name());
     let call = |card: &mut Buffer, host: &mut [u8], copies_out: bool| {
         if mode == Mode::InAndOut {
-            harness.stream.memcpy_htod(host, &mut card.bytes)?;
+            card.upload(host)?;
         }
         // SAFETY: the buffer holds this many words of the kernel's type.
         unsafe { harness.launch(&kernel, words, &[card.address, words as u64, mode.passes() as u64]) }?;
         if copies_out {
-            harness.stream.memcpy_dtoh(&card.bytes, host)?;
-            harness.stream.synchronize()?;
+            card.read(0, host)?;
         }
         Ok(())
     };

@@ -1,13 +1,9 @@
 //! The card with our test kernels loaded, and how work on it is timed.
 
-use std::{sync::Arc, time::Instant};
+use std::time::Instant;
 
-use cudarc::driver::{CudaModule, CudaStream, PinnedHostSlice, sys::CUdevice_attribute as Attribute};
-use mancala_models::internal::Gpu;
-use mancala_train::{
-    TrainError,
-    internal::{self, Buffer, Launch, THREADS},
-};
+use mancala_gpu::{Buffer, Gpu, Launch, Module, Stream, THREADS, define};
+use mancala_train::TrainError;
 use serde_json::{Value, json};
 
 use crate::figure::Figure;
@@ -19,8 +15,8 @@ pub type Result<T> = std::result::Result<T, TrainError>;
 
 pub struct Harness<'a> {
     pub gpu: &'a Gpu,
-    pub stream: Arc<CudaStream>,
-    module: Arc<CudaModule>,
+    pub stream: Stream,
+    module: Module,
     /// The word that kernels add their findings to.
     pub total: Buffer,
     /// Enough to fill the card several times over.
@@ -29,10 +25,9 @@ pub struct Harness<'a> {
 
 impl<'a> Harness<'a> {
     pub fn new(gpu: &'a Gpu) -> Result<Self> {
-        let stream = gpu.stream()?;
+        let (stream, processors) = (Stream::new(gpu)?, gpu.multiprocessors()?);
         let module =
-            internal::compile(&format!("#define THREADS {THREADS}\n{}", include_str!("kernels.cu")), gpu)?;
-        let processors = gpu.context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize;
+            Module::compile(&(define(&[("THREADS", THREADS)], &[]) + include_str!("kernels.cu")), gpu)?;
         Ok(Self {
             gpu,
             total: Buffer::new(&stream, 1, 4)?,
@@ -46,7 +41,7 @@ impl<'a> Harness<'a> {
     /// The arguments must be what the kernel expects, in live device memory.
     pub unsafe fn launch(&self, kernel: &str, threads: usize, arguments: &[u64]) -> Result<()> {
         // SAFETY: the caller vouches for the arguments.
-        unsafe { Launch::new(kernel, [threads, 1], arguments).start(&self.module, &self.stream) }
+        Ok(unsafe { Launch::new(kernel, [threads, 1], arguments).start(&self.module, &self.stream) }?)
     }
 
     /// By how much `work` raises the total.
@@ -67,23 +62,7 @@ impl<'a> Harness<'a> {
     /// What a test may allocate: most of what is free, since a desktop needs some too.
     pub fn room(&self) -> Result<usize> {
         self.stream.synchronize()?;
-        Ok(self.gpu.context.mem_get_info()?.0 / 10 * 9)
-    }
-
-    pub fn pinned(&self, bytes: usize) -> Result<PinnedHostSlice<u8>> {
-        // SAFETY: it is zeroed before anything reads it.
-        unsafe {
-            let mut memory = self.gpu.context.alloc_pinned_with_flags::<u8>(bytes, 0)?;
-            memory.as_mut_ptr()?.write_bytes(0, bytes);
-            Ok(memory)
-        }
-    }
-
-    /// From the memory's clock and the width of its bus, with two transfers a cycle.
-    pub fn peak_bytes_a_second(&self) -> Result<f64> {
-        let kilohertz = self.gpu.context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)?;
-        let bits = self.gpu.context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?;
-        Ok(2e3 * f64::from(kilohertz) * f64::from(bits) / 8.0)
+        Ok(self.gpu.free_bytes()? / 10 * 9)
     }
 }
 

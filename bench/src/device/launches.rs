@@ -1,6 +1,6 @@
 //! What it costs to start kernels that do next to nothing.
 
-use mancala_train::internal::capture;
+use mancala_gpu::Graph;
 use serde_json::json;
 
 use super::{
@@ -26,9 +26,10 @@ pub fn measure(harness: &Harness, kernels: usize, in_graph: bool) -> Result<Timi
     // SAFETY: the kernel adds to one word.
     let launch =
         || (0..kernels).try_for_each(|_| unsafe { harness.launch("tick", 1, &[harness.total.address]) });
-    let graph = in_graph.then(|| capture(&harness.stream, launch)).transpose()?;
+    let graph = in_graph.then(|| Graph::capture(&harness.stream, launch)).transpose()?;
     let work = || {
-        graph.as_ref().map_or_else(launch, |graph| Ok(graph.launch()?))?;
+        // SAFETY: as above.
+        graph.as_ref().map_or_else(launch, |graph| Ok(unsafe { graph.launch() }?))?;
         Ok(harness.stream.synchronize()?)
     };
     Ok(Timing { correct: harness.added_by(work)? as usize == kernels, seconds: harness.time(work)? })

@@ -1,6 +1,6 @@
 //! Random reads, sums and copies.
 
-use mancala_train::internal::Buffer;
+use mancala_gpu::{Buffer, Pinned};
 use serde_json::json;
 
 use super::{
@@ -44,7 +44,7 @@ pub fn large(room: usize) -> usize {
 
 /// Returns the largest copy within the card, and the largest sum.
 pub fn run(harness: &Harness, sheet: &mut Sheet) -> std::result::Result<[Largest; 2], BenchError> {
-    let (room, peak) = (harness.room()?, harness.peak_bytes_a_second()?);
+    let (room, peak) = (harness.room()?, harness.gpu.peak_bytes_a_second().map_err(BenchError::from_cause)?);
     let rate = |timing: Timing, bytes: f64| timing.rate("gigabytes_per_second", bytes / 1e9);
     let with_share = |timing, bytes| rate(timing, bytes).with("share_of_peak", |rate| 1e9 * rate / peak);
     let (mut largest_copy, mut largest_sum) = (None, None);
@@ -105,21 +105,22 @@ fn sum(harness: &Harness, words: usize) -> Result<Timing> {
 
 pub fn copy(harness: &Harness, direction: Direction, bytes: usize) -> Result<Timing> {
     let (words, stream) = (bytes / 4, &harness.stream);
-    let mut pinned = harness.pinned(if direction == Direction::Within { 4 } else { bytes })?;
-    let host = pinned.as_mut_slice()?;
+    let mut host = Pinned::new(stream, if direction == Direction::Within { 4 } else { bytes })?;
+    // SAFETY: each place holds this many bytes, and the timing waits for the card.
+    let time = |from, to| harness.time(|| Ok(unsafe { stream.copy(from, to, bytes) }?));
     if direction == Direction::Download {
         let source = filled(harness, words)?;
-        let seconds = harness.time(|| Ok(stream.memcpy_dtoh(&source.bytes, host)?))?;
-        let correct = bytemuck::cast_slice::<u8, u32>(host).iter().copied().eq((0..words).map(word));
+        let seconds = time(source.address, host.address)?;
+        let correct = bytemuck::cast_slice::<u8, u32>(&host).iter().copied().eq((0..words).map(word));
         return Ok(Timing { seconds, correct });
     }
-    let mut target = Buffer::new(stream, words, 4)?;
+    let target = Buffer::new(stream, words, 4)?;
     let seconds = if direction == Direction::Upload {
-        bytemuck::cast_slice_mut(host).iter_mut().enumerate().for_each(|(at, place)| *place = word(at));
-        harness.time(|| Ok(stream.memcpy_htod(host, &mut target.bytes)?))?
+        bytemuck::cast_slice_mut(&mut host).iter_mut().enumerate().for_each(|(at, place)| *place = word(at));
+        time(host.address, target.address)?
     } else {
         let source = filled(harness, words)?;
-        harness.time(|| Ok(stream.memcpy_dtod(&source.bytes, &mut target.bytes)?))?
+        time(source.address, target.address)?
     };
     let arguments = [target.address, words as u64, harness.total.address];
     // SAFETY: the target holds this many words.

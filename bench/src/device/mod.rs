@@ -12,11 +12,9 @@ mod torch;
 
 use ceilings::Ceilings;
 use harness::{Harness, Rate};
+use mancala_gpu::Element;
 use mancala_models::Device;
-use mancala_train::{
-    Config, TrainError,
-    internal::{Element, check_headers},
-};
+use mancala_train::{Config, TrainError, internal::check_headers};
 use serde_json::{Value, json};
 
 use crate::{BenchError, Context, OnRow, Report, fields::merge};

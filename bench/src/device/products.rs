@@ -1,10 +1,11 @@
 //! Matrix products: square ones in cuBLAS and in Burn, and those of our towers.
 
 use half::{bf16, f16};
+use mancala_gpu::{Blas, Buffer, Element, Graph, Matrix, Product};
 use mancala_models::{Device, Network};
 use mancala_train::{
     Config,
-    internal::{Blas, Buffer, BurnProduct, Element, Engine, Learner, Matrix, Product, State, capture},
+    internal::{BurnProduct, Form, Learner, State},
 };
 use rand::{SeedableRng, rngs::SmallRng};
 use serde_json::json;
@@ -103,8 +104,8 @@ pub fn tower(
 ) -> std::result::Result<(), BenchError> {
     let network = Network::random(config.rules(), config.architecture(), &mut SmallRng::seed_from_u64(1));
     let trunk = config.architecture().trunk();
-    let work = Learner::new(config, (State::new(&network), 0), device, 1, Engine::FASTEST)
-        .map(|learner| learner.work());
+    let work =
+        Learner::new(config, (State::new(&network), 0), device, 1, Form::USUAL).map(|learner| learner.work());
     let (work, products) = match work {
         Ok(work) => work.unwrap_or_default(),
         Err(error) => return sheet.add("tower products", json!({ "case": trunk }), || Err(error)).map(drop),
@@ -153,25 +154,25 @@ pub fn measure(harness: &Harness, mut product: Product, as_in_training: bool) ->
     // SAFETY: each matrix lies in its buffer, and the buffers outlive the work.
     unsafe { blas.plan(&product, if as_in_training { Blas::CANDIDATES } else { 1 }) }?;
     // SAFETY: as above.
-    let multiply = || unsafe { blas.multiply(&product) };
+    let multiply = || Ok(unsafe { blas.multiply(&product) }?);
     let seconds = if as_in_training {
-        let graph = capture(&harness.stream, || (0..IN_A_GRAPH).try_for_each(|_| multiply()))?;
-        let all = harness.time(|| Ok(graph.launch()?))?;
+        let graph = Graph::capture(&harness.stream, || (0..IN_A_GRAPH).try_for_each(|_| multiply()))?;
+        // SAFETY: as above.
+        let all = harness.time(|| Ok(unsafe { graph.launch() }?))?;
         Figure { median: all.median / IN_A_GRAPH as f64, ..all }
     } else {
         harness.time(multiply)?
     };
     let element = product.result.element;
     let entry = |at: usize| {
-        let bytes = harness
-            .stream
-            .clone_dtoh(&buffers[2].bytes.slice(at * element.bytes()..(at + 1) * element.bytes()))?;
-        harness.stream.synchronize()?;
+        let mut bytes = vec![0_u8; element.bytes()];
+        buffers[2].read(at, &mut bytes)?;
         Ok(match element {
             Element::Fp64 => bytemuck::pod_read_unaligned(&bytes),
             Element::Fp32 | Element::Tf32 => bytemuck::pod_read_unaligned::<f32>(&bytes).into(),
             Element::Fp16 => bytemuck::pod_read_unaligned::<f16>(&bytes).into(),
             Element::Bf16 => bytemuck::pod_read_unaligned::<bf16>(&bytes).into(),
+            Element::E4m3 | Element::E5m2 => unreachable!("no result is in fp8"),
         })
     };
     Ok(Timing { seconds, correct: error(&product, entry)? < tolerance(product.left.element) })
@@ -204,7 +205,7 @@ fn tolerance(element: Element) -> f64 {
         Element::Fp64 => 1e-12,
         Element::Fp32 => 2e-5,
         Element::Tf32 | Element::Fp16 => 2e-3,
-        Element::Bf16 => 1e-2,
+        _ => 1e-2,
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-use mancala_train::{TrainError, internal::Element};
+use mancala_gpu::Element;
+use mancala_train::TrainError;
 use serde_json::json;
 
 use super::{

@@ -5,7 +5,7 @@ use std::time::Instant;
 use mancala_models::{Device, Network, internal::Work};
 use mancala_train::{
     Config, TrainError,
-    internal::{Engine, Learner, Sample, State},
+    internal::{Form, Learner, Sample, State},
 };
 use rand::{SeedableRng, rngs::SmallRng};
 use serde::Deserialize;
@@ -30,6 +30,9 @@ pub struct Outcome {
     pub seconds_a_step: Vec<f64>,
     /// The three losses of the first step, which show that it trains the same network on the same samples.
     pub first_losses: [f32; 3],
+    /// The optimizer's momentum after that step, laid out as the weights are. It is each layer's gradient, scaled.
+    #[serde(skip)]
+    pub first_momentum: Vec<f32>,
     /// The engine's version and mode, or other findings.
     pub note: Option<String>,
     /// Known only of our tuned step.
@@ -52,21 +55,24 @@ impl<'a> Job<'a> {
     }
 
     pub fn bf16(&self) -> bool {
-        self.device.gpu().is_some_and(mancala_models::internal::Gpu::has_bf16)
+        self.device.gpu().is_some_and(mancala_gpu::Gpu::has_bf16)
     }
 
-    pub fn learner(&self, engine: Engine) -> Result<Learner, TrainError> {
-        Learner::new(&self.config, (State::new(self.network), 0), self.device, self.threads, engine)
+    pub fn learner(&self, form: Form) -> Result<Learner, TrainError> {
+        Learner::new(&self.config, (State::new(self.network), 0), self.device, self.threads, form)
     }
 
-    pub fn run(&self, engine: Engine) -> Result<Outcome, TrainError> {
-        let mut learner = self.learner(engine)?;
+    pub fn run(&self, form: Form) -> Result<Outcome, TrainError> {
+        let (mut learner, mut first_momentum) = (self.learner(form)?, Vec::new());
         let outcome = time(|steps| {
             steps.into_iter().try_for_each(|step| learner.step(self.samples_of(step), 0.0))?;
+            if learner.steps() == 1 {
+                first_momentum = learner.state()?.momentum;
+            }
             let losses = learner.take_losses()?.unwrap_or_default();
             Ok([losses.policy_loss, losses.margin_loss, losses.mean_loss])
         })?;
-        Ok(Outcome { work: learner.work().map(|(work, _)| work), ..outcome })
+        Ok(Outcome { work: learner.work().map(|(work, _)| work), first_momentum, ..outcome })
     }
 }
 

@@ -9,7 +9,7 @@ use mancala_models::{
 };
 use mancala_train::{
     TrainError,
-    internal::{Engine, Probe, Sample, optimizer},
+    internal::{Sample, optimizer},
 };
 use tch::{Device, Kind, Tensor};
 
@@ -40,28 +40,16 @@ pub fn run(job: &Job) -> Result<Outcome, TrainError> {
         .map_err(|error| TrainError::Failed(format!("LibTorch cannot load the network: {error}")))?;
     let prepared: Vec<_> =
         job.samples.chunks(job.samples_of(0).len()).map(|samples| trainer.pinned(samples)).collect();
-    let note = check(job, &trainer.probe(&prepared[0]))?;
+    let mut first_momentum = Vec::new();
     let outcome = time(|steps| {
         let _ = trainer.losses.zero_();
         steps.clone().for_each(|step| trainer.step(&prepared[step % prepared.len()], step as u64 + 1));
+        if steps.start == 0 {
+            first_momentum = trainer.momentum();
+        }
         Ok([0, 1, 2].map(|loss| trainer.losses.double_value(&[loss]) as f32 / steps.len() as f32))
     })?;
-    Ok(Outcome { note: Some(note), ..outcome })
-}
-
-/// Compares `LibTorch`'s outputs and gradient with ours.
-fn check(job: &Job, theirs: &Probe) -> Result<String, TrainError> {
-    let mut learner = job.learner(Engine::FASTEST)?;
-    learner.step(job.samples_of(0), 0.0)?;
-    let ours = learner.probe()?;
-    let [outputs, gradient] = [(&ours.logits, &theirs.logits), (&ours.gradient, &theirs.gradient)]
-        .map(|(a, b)| Probe::distance(a, b));
-    let note = format!("outputs within {outputs:.1e} of ours, gradient within {gradient:.1e}");
-    if outputs.max(gradient) < if job.bf16() { 0.1 } else { 1e-3 } {
-        Ok(note)
-    } else {
-        Err(TrainError::Failed(format!("LibTorch disagrees: {note}")))
-    }
+    Ok(Outcome { first_momentum, ..outcome })
 }
 
 impl<'a> Trainer<'a> {
@@ -139,17 +127,16 @@ impl<'a> Trainer<'a> {
             .to_kind(Kind::Float)
     }
 
-    /// Leaves the step's gradient in the weights, and returns its last logits.
-    fn backward(&mut self, samples: &Tensor) -> Tensor {
+    /// Leaves the step's gradient in the weights.
+    fn backward(&mut self, samples: &Tensor) {
         let settings = &self.job.config.settings().learner;
         self.weights.iter_mut().for_each(Tensor::zero_grad);
-        let mut logits = Tensor::new();
         for batch in samples.to_device_(self.device, Kind::Float, true, false).split(settings.batch as i64, 0)
         {
             let [pits, policy, value, outcome] =
                 [(0, 2 * MOVES), (2 * MOVES, MOVES), (3 * MOVES, 1), (3 * MOVES + 1, 1)]
                     .map(|(start, length)| batch.narrow(1, start, length));
-            logits = self.forward(&pits);
+            let logits = self.forward(&pits);
             let seeds = pits.sum_dim_intlist(1, true, None);
             let margins = Tensor::arange(BINS as i64, (Kind::Float, self.device)) * 2
                 + i64::from(encoding::bin_margin(0, 0))
@@ -175,23 +162,19 @@ impl<'a> Trainer<'a> {
             (losses.get(0) + losses.get(1) + losses.get(2) * settings.mean_weight).backward();
             self.losses += losses.detach();
         }
-        logits
     }
 
-    fn probe(&mut self, samples: &Tensor) -> Probe {
-        let values = |tensor: Tensor| {
-            Vec::<f32>::try_from(tensor.detach().flatten(0, -1).to(Device::Cpu)).unwrap_or_default()
+    /// Laid out as our weights are.
+    fn momentum(&self) -> Vec<f32> {
+        let values = |[_, momentum, _]: &[Tensor; 3]| {
+            let ours = if momentum.dim() > 3 { momentum.movedim(-4, -1) } else { momentum.shallow_clone() };
+            Vec::<f32>::try_from(ours.flatten(0, -1).to(Device::Cpu)).unwrap_or_default()
         };
-        let logits = values(self.backward(samples));
-        let gradients = self
-            .weights
-            .iter()
-            .map(|weight| if weight.dim() > 3 { weight.grad().movedim(-4, -1) } else { weight.grad() });
-        Probe { logits, gradient: gradients.flat_map(values).collect() }
+        self.state.iter().flat_map(values).collect()
     }
 
     fn step(&mut self, samples: &Tensor, step: u64) {
-        drop(self.backward(samples));
+        self.backward(samples);
         let (config, epsilon, _untracked) =
             (&self.job.config, f64::from(optimizer::EPSILON), tch::no_grad_guard());
         let (settings, rates) =

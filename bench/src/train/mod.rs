@@ -14,10 +14,11 @@ use std::{
 };
 
 use job::{Job, Outcome};
+use mancala_gpu::Element;
 use mancala_models::{Device, Network};
 use mancala_train::{
     Config, TrainError,
-    internal::{Element, Engine},
+    internal::{Form, Probe},
 };
 pub use options::{Baseline, Batch};
 use serde::Serialize;
@@ -46,6 +47,7 @@ static LAYOUT: Layout = Layout {
         ("spread", "spread", Percent),
         ("ms a step", "milliseconds_per_step", Number(2)),
         ("ours ÷ this", "ours_is_faster_by", Number(2)),
+        ("worst layer's\ngradient", "gradient_distance", Percent),
         ("peak GPU\nMiB", "peak_gpu_mib", Number(0)),
         ceilings::TERAFLOPS,
         ceilings::OF_ARITHMETIC,
@@ -84,6 +86,8 @@ struct Row {
     positions_per_second: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     first_losses: Option<[f32; 3]>,
+    #[serde(skip)]
+    first_momentum: Vec<f32>,
     #[serde(flatten)]
     rest: Value,
     #[serde(skip)]
@@ -141,12 +145,13 @@ fn measure(
         "batch": settings.batch,
         "accumulation": settings.accumulation,
         "precision": if job.bf16() { "bf16" } else { "fp32" },
+        "fp8": settings.fp8 && baseline.is_none() && job.device.gpu().is_some_and(mancala_gpu::Gpu::has_fp8),
         "optimizer": settings.optimizer,
         "fits": true,
     });
     let mut row = Row { engine: baseline.map_or("mancala", Baseline::name), rest, ..Row::default() };
     let more = match outcome {
-        Ok(Outcome { seconds_a_step, first_losses, note, work }) => {
+        Ok(Outcome { seconds_a_step, first_losses, first_momentum, note, work }) => {
             let seconds = Figure::of(seconds_a_step);
             if let Some((ceilings, work)) = ceilings.zip(work) {
                 merge(&mut row.rest, ceilings.judge(work, None, seconds.median));
@@ -156,13 +161,18 @@ fn measure(
             let same_losses =
                 ours.and_then(|ours| Some(ours.first_losses?.into_iter().zip(first_losses).all(is_close)));
             (row.positions_per_second, row.first_losses) = (Some(rate), Some(first_losses));
-            row.failure = (same_losses == Some(false)).then(|| "it gave other losses than ours".into());
+            let our_momentum = ours.map(|ours| &ours.first_momentum).filter(|momentum| !momentum.is_empty());
+            let distance =
+                our_momentum.map(|ours| Probe::worst_layer(job.config.architecture(), &first_momentum, ours));
+            row.failure = disagreement(same_losses, distance);
+            row.first_momentum = if baseline.is_none() { first_momentum } else { Vec::new() };
             json!({
                 "spread": seconds.spread,
                 "milliseconds_per_step": seconds.median * 1e3,
                 "ours_is_faster_by": ours.and_then(|ours| Some(ours.positions_per_second? / rate)),
                 "peak_gpu_mib": peak.map(|bytes| (bytes / f64::from(1 << 20)).round()),
                 "same_losses": same_losses,
+                "gradient_distance": distance,
                 "note": note,
             })
         }
@@ -174,10 +184,16 @@ fn measure(
     Ok(row)
 }
 
+fn disagreement(same_losses: Option<bool>, distance: Option<f64>) -> Option<String> {
+    let losses = (same_losses == Some(false)).then(|| "it gave other losses than ours".into());
+    let far = distance.filter(|&distance| distance > Probe::MOST_ROUNDING);
+    losses.or(far.map(|distance| format!("a layer's gradient is {:.0}% away from ours", 100.0 * distance)))
+}
+
 fn run(job: &Job, baseline: Option<Baseline>) -> Result<Outcome, TrainError> {
     let run = || match baseline {
-        None => job.run(Engine::FASTEST),
-        Some(Baseline::Burn) => job.run(Engine { tuned: false, bf16: true }),
+        None => job.run(Form::USUAL),
+        Some(Baseline::Burn) => job.run(Form { stock: true, bf16: true }),
         Some(_) if job.config.rules().ends_on_majority() => {
             Err(TrainError::Failed("this baseline has no input for the stores".into()))
         }

@@ -35,16 +35,24 @@ PIT_OF_CELL = torch.tensor(SETTINGS["pit_of_cell"], device=DEVICE)
 Tensors = dict[str, Tensor]
 
 
+def fold(kernels: Tensor) -> Tensor:
+    """On a board two cells high, a 3x3 convolution is a 1x3 one over both cells' channels."""
+    cells = [kernels[..., 1 - cell : 3 - cell, :].flatten(-2) for cell in range(2)]
+    return torch.cat(cells, -3).unsqueeze(-3)
+
+
 def forward(weights: Tensors, pits: Tensor) -> Tensor:
     trunk, stem, head = (weights[name].to(DTYPE) for name in ("trunk", "stem", "head"))
     features = FEATURES[pits[:, PIT_OF_CELL] + COUNTS * torch.arange(2 * PITS, device=DEVICE)]
     is_dense = stem.dim() == 2
+    if not is_dense:
+        trunk, stem = fold(trunk), fold(stem)
 
     def layer(values: Tensor, matrix: Tensor) -> Tensor:
-        return values @ matrix if is_dense else functional.conv2d(values, matrix.permute(0, 3, 1, 2), padding=1)
+        return values @ matrix if is_dense else functional.conv2d(values, matrix.permute(0, 3, 1, 2), padding=(0, 1))
 
     # The board is channels-last in memory, as cuDNN prefers.
-    board = functional.pad(features, (0, 0, 0, 2)).unflatten(1, (PITS + 1, 2)).permute(0, 3, 1, 2)
+    board = functional.pad(features, (0, 0, 0, 2)).reshape(len(pits), 1, PITS + 1, -1).permute(0, 3, 1, 2)
     stream = layer(features.flatten(1) if is_dense else board, stem)
     layers = trunk.unbind()
     for first, second in zip(layers[::2], layers[1::2], strict=True):
@@ -111,6 +119,11 @@ class Trainer:
             weight.copy_(weight * (1 - rate * KEYS["weight_decay"]) - rate * self.change(name, gradients[name] * clip))
             self.average[name].lerp_(weight, 1 / self.steps.clamp(max=KEYS["average_steps"]))
 
+    def save_momentum(self) -> None:
+        parts = [self.momentum[name] for name in ("trunk", "stem", "head")]
+        flat = [(part.movedim(-4, -1) if part.dim() > 3 else part).flatten() for part in parts]
+        torch.cat(flat).cpu().numpy().tofile(FOLDER / "momentum")
+
     def change(self, name: str, gradient: Tensor) -> Tensor:
         momentum, variance = self.momentum[name], self.variance[name]
         if name == "trunk" and KEYS["optimizer"] == "muon":
@@ -151,6 +164,7 @@ def measure(mode: str) -> dict[str, Any]:
         return (time.perf_counter() - started) / steps
 
     seconds_a_step(1)
+    trainer.save_momentum()
     first_losses, steps = trainer.losses.tolist(), 3
     for _ in range(3):
         steps = math.ceil(SETTINGS["seconds_a_run"] / seconds_a_step(steps))

@@ -24,20 +24,21 @@ pub fn advice() -> Option<String> {
 }
 
 pub fn run(job: &Job) -> Result<Outcome, TrainError> {
-    let python = start(job)
+    let (python, first_momentum) = start(job)
         .map_err(|error| TrainError::Failed(format!("cannot run the PyTorch baseline: {error}")))?;
     let log = String::from_utf8_lossy(&python.stderr);
     if !python.status.success() && log.contains("OutOfMemoryError") {
         return Err(TrainError::OutOfMemory);
     }
     let answer = String::from_utf8_lossy(&python.stdout);
-    serde_json::from_str(answer.lines().last().unwrap_or_default()).map_err(|_| {
+    let outcome = serde_json::from_str(answer.lines().last().unwrap_or_default());
+    outcome.map(|outcome| Outcome { first_momentum, ..outcome }).map_err(|_| {
         let last = log.lines().rfind(|line| line.contains("Error")).unwrap_or("it gave no reason");
         TrainError::Failed(format!("the PyTorch baseline failed: {last}"))
     })
 }
 
-fn start(job: &Job) -> io::Result<std::process::Output> {
+fn start(job: &Job) -> io::Result<(std::process::Output, Vec<f32>)> {
     let settings = json!({
         "device": job.device.to_string(),
         "threads": job.threads,
@@ -64,5 +65,6 @@ fn start(job: &Job) -> io::Result<std::process::Output> {
     fs::write(folder.path().join("samples"), bytemuck::cast_slice(&job.samples))?;
     let script = folder.path().join("torch_compile.py");
     fs::write(&script, include_str!("torch_compile.py"))?;
-    Command::new("python3").arg(script).arg(folder.path()).output()
+    let python = Command::new("python3").arg(script).arg(folder.path()).output()?;
+    Ok((python, bytemuck::pod_collect_to_vec(&fs::read(folder.path().join("momentum")).unwrap_or_default())))
 }

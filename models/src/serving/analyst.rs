@@ -112,6 +112,10 @@ impl Evaluator for OwnRules {
         self.0.evaluate(boards, evaluations)
     }
 
+    fn prefetch(&mut self, boards: &[Board]) -> Result<bool, EvaluatorError> {
+        self.0.prefetch(boards)
+    }
+
     fn spreads(&mut self, boards: &[Board]) -> Result<Option<Vec<f32>>, EvaluatorError> {
         self.0.spreads(boards)
     }

@@ -2,6 +2,8 @@
 
 pub mod analyst;
 pub mod evaluator;
+pub mod fused;
 mod onnx;
 pub mod runtime;
+pub mod weights;
 pub mod work;

@@ -1,19 +1,20 @@
 //! What a batch or a training step asks of a GPU.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, hint::black_box};
 
-use mancala_engine::PITS;
+use mancala_engine::{Board, PITS};
+use mancala_search::Evaluation;
 
-use super::onnx;
+use super::{evaluator::Layout, fused::Tower, onnx};
 use crate::{
-    Network,
-    encoding::{BINS, COLUMNS},
+    Architecture, Network,
+    encoding::{BINS, COLUMNS, OUTPUTS},
 };
 
-/// Counted from the kernels that really run.
+/// Counted from the kernels that really run, but for `operations`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Work {
-    /// Multiplications and additions in matrix products.
+    /// Multiplications and additions in the products that the work needs. Padding and merged blocks add none.
     pub operations: usize,
     /// Each kernel's inputs read once, and its outputs written once.
     pub bytes: usize,
@@ -26,31 +27,38 @@ pub struct Work {
 }
 
 impl Work {
-    /// Of one full batch in the graph that CUDA is served.
-    pub fn of_inference(network: &Network, batch: usize) -> Self {
-        let (graph, cells) = (onnx::folded(network, batch).graph, network.architecture.cells());
+    /// Of one full batch on CUDA, in this fused tower or else in the folded graph.
+    pub fn of_inference(network: &Network, tower: Option<Tower>, batch: usize) -> Self {
+        let architecture = network.architecture;
+        let [uploaded, downloaded] = layout(architecture, tower).bytes(batch);
+        // Folded, a convolution uses each weight 28 / 3 times: in seven columns, and a third of them for both cells.
+        let (head, convolved) = (architecture.head().inputs * OUTPUTS, architecture.head().start);
+        let operations = 2 * batch * (head + architecture.either(convolved, convolved / 3 * 4 * COLUMNS));
+        let mut work = Self { operations, uploaded, downloaded, ..Self::default() };
+        if tower.is_some() {
+            return Self { bytes: 2 * (architecture.weights() + batch * BINS), launches: 1, ..work };
+        }
+        let (graph, cells) = (onnx::folded(network, batch).graph, architecture.cells());
         let constants: HashMap<&str, _> =
             graph.initializers.iter().map(|tensor| (tensor.name.as_str(), tensor)).collect();
         // How many numbers each value has for one position.
         let mut sizes = HashMap::from([("cells", cells), ("seeds", 1)]);
-        let mut work =
-            Self { uploaded: 4 * batch * (cells + 1), downloaded: 2 * batch * (PITS + 1), ..Self::default() };
         for node in &graph.nodes {
             let (inputs, output) = (|| node.inputs.iter().map(String::as_str), node.outputs[0].as_str());
             let read: Vec<usize> = inputs().filter_map(|name| sizes.get(name).copied()).collect();
             let constant = inputs().find_map(|name| constants.get(name));
             let dims = |at: usize| constant.map_or(0, |tensor| tensor.dims[at] as usize);
             let weights = constant.map_or(0, |tensor| tensor.data.len() / 2);
-            let (written, uses_of_a_weight) = match node.operator.as_str() {
-                "MatMul" => (dims(1), 1),
-                "NhwcConv" => (dims(0) * COLUMNS, COLUMNS),
-                "Gather" => (read[0] * dims(1), 0),
-                "Slice" => (if output == "policy" { PITS } else { BINS }, 0),
-                _ => (read[0], 0),
+            let written = match node.operator.as_str() {
+                "MatMul" => dims(1),
+                "NhwcConv" => dims(0) * COLUMNS,
+                "Gather" => read[0] * dims(1),
+                "Slice" if output == "policy" => PITS,
+                "Slice" => BINS,
+                _ => read[0],
             };
             sizes.insert(output, written);
             if node.operator != "Reshape" {
-                work.operations += 2 * batch * weights * uses_of_a_weight;
                 work.bytes += 2 * (batch * (read.iter().sum::<usize>() + written) + weights);
                 work.launches += 1;
             }
@@ -59,24 +67,42 @@ impl Work {
     }
 }
 
+/// The host's part of evaluating full batches of this size on CUDA, with no network, so that it can be timed alone.
+pub fn host_part(
+    architecture: Architecture,
+    tower: Option<Tower>,
+    batch: usize,
+) -> impl FnMut(&[Board], &mut [Evaluation]) {
+    let layout = layout(architecture, tower);
+    let [mut inputs, answers] = layout.bytes(batch).map(|bytes| vec![0_u32; bytes.div_ceil(4)]);
+    move |boards, evaluations| {
+        layout.encode(boards, batch, black_box(bytemuck::cast_slice_mut(&mut inputs)));
+        layout.decode(black_box(bytemuck::cast_slice(&answers)), batch, boards, evaluations);
+    }
+}
+
+fn layout(architecture: Architecture, tower: Option<Tower>) -> Layout {
+    tower.map_or(Layout::Folded(architecture), |_| Layout::Fused)
+}
+
 #[cfg(test)]
 mod tests {
     use mancala_engine::Rules;
     use rand::{SeedableRng, rngs::SmallRng};
 
     use super::*;
-    use crate::{Architecture, Trunk};
+    use crate::Trunk;
 
     #[test]
-    fn the_arithmetic_is_that_of_the_graph_that_runs() {
+    fn the_arithmetic_is_the_networks_own_and_the_launches_are_the_graphs() {
         let work = |trunk, batch| {
             let architecture = Architecture::new(trunk, 2, 16).unwrap();
             let network = Network::random(Rules::Kalah, architecture, &mut SmallRng::seed_from_u64(1));
-            let work = Work::of_inference(&network, batch);
-            (work.operations / batch / 2 - BINS, work.launches - 7)
+            let work = Work::of_inference(&network, None, batch);
+            (work.operations / batch / 2, work.launches - 7)
         };
         // Merged blocks, the plain layers, and convolutions folded to three taps of twice the channels.
-        assert_eq!(work(Trunk::Dense, 1), (384 * 32 + 32 * 32 + 32 * 104, 5));
+        assert_eq!(work(Trunk::Dense, 1), (384 * 16 + 4 * 16 * 16 + 16 * 104, 5));
         assert_eq!(work(Trunk::Dense, 8192), (384 * 16 + 4 * 16 * 16 + 16 * 104, 10));
         assert_eq!(work(Trunk::Conv, 1), (7 * 3 * (64 * 32 + 4 * 32 * 32) + 7 * 32 * 104, 10));
     }

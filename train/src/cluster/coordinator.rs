@@ -11,7 +11,7 @@ use std::{
     time::Instant,
 };
 
-use mancala_models::Network;
+use mancala_models::internal::Weights;
 use parking_lot::Mutex;
 
 use super::{
@@ -30,7 +30,7 @@ pub struct Coordinator {
     lease: Lease,
     folder: PathBuf,
     mirror: Option<Mutex<Mirror>>,
-    unpublished: Mutex<Option<Network>>,
+    unpublished: Mutex<Option<Weights>>,
     /// Shards that are in the replay buffer but in no checkpoint yet, and so must stay in the store.
     taken: Mutex<Vec<String>>,
     counts: Mutex<Counts>,
@@ -83,7 +83,7 @@ impl Coordinator {
     pub(crate) fn start(
         self: &Arc<Self>,
         config: &Config,
-        network: &Network,
+        network: &Weights,
         replay: Arc<ReplayBuffer>,
     ) -> Result<(), TrainError> {
         self.saved(&[])?;
@@ -97,7 +97,7 @@ impl Coordinator {
         Ok(())
     }
 
-    pub(crate) fn publish(&self, network: Network) {
+    pub(crate) fn publish(&self, network: Weights) {
         *self.unpublished.lock() = Some(network);
     }
 
@@ -143,7 +143,7 @@ impl Coordinator {
     ) -> Result<(), TrainError> {
         let network = self.unpublished.lock().take_if(|_| self.store.delay(NETWORK).is_zero());
         if let Some(network) = network {
-            self.lease.put(&self.store, NETWORK, network.to_half_bytes())?;
+            self.lease.put(&self.store, NETWORK, network.network()?.to_half_bytes())?;
             self.lease.change(|status| status.network += 1);
         }
         let mut listed = self.store.list(INCOMING)?;

@@ -110,8 +110,14 @@ impl Worker<'_> {
         };
         let (unsent, most_unsent) = (self.unsent.clone(), config.settings.replay.window / 4);
         let table = endgame_table(&config.settings, threads, self.store.note)?;
-        let selfplay =
-            SelfPlay::start(&config.settings, table, &first, device, threads, rng, move |samples| {
+        let selfplay = SelfPlay::start(
+            &config.settings,
+            table,
+            &first.clone().into(),
+            device,
+            threads,
+            rng,
+            move |samples| {
                 let has_room = unsent.lock().len() <= most_unsent;
                 if has_room {
                     unsent.lock().extend(samples)
@@ -119,7 +125,8 @@ impl Worker<'_> {
                     thread::sleep(TICK / 25)
                 }
                 has_room
-            })?;
+            },
+        )?;
         (self.store.note)(&format!(
             "playing {} with the {} network on {device}",
             config.settings.rules,
@@ -137,7 +144,7 @@ impl Worker<'_> {
                 && let Some(network) =
                     self.network()?.filter(|network| network.architecture() == first.architecture())
             {
-                selfplay.publish(network);
+                selfplay.publish(network.into());
             }
             let counts = selfplay.counts()?;
             if !now.paused && self.sign.1.elapsed() < LEASE {

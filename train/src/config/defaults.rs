@@ -5,8 +5,8 @@ use mancala_models::Trunk;
 use mancala_search::Params;
 
 use super::{
-    LearnerSettings, Method, NetworkSettings, Optimizer, PolicyTarget, ReplaySettings, SearchSettings,
-    SelfPlaySettings, Settings, VERSION, ValueTarget,
+    Engine, LearnerSettings, Method, NetworkSettings, Optimizer, PolicyTarget, ReplaySettings,
+    SearchSettings, SelfPlaySettings, Settings, VERSION, ValueTarget,
 };
 
 impl Default for Settings {
@@ -80,6 +80,8 @@ impl Default for ReplaySettings {
 impl Default for LearnerSettings {
     fn default() -> Self {
         Self {
+            engine: Engine::Tuned,
+            fp8: false,
             batch: 1024,
             accumulation: 1,
             optimizer: Optimizer::Muon,

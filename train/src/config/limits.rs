@@ -1,7 +1,7 @@
 //! The values that each key may take.
 
 use mancala_engine::Position;
-use mancala_models::Architecture;
+use mancala_models::{Architecture, Trunk};
 
 use super::{Config, Method, Settings, VERSION};
 
@@ -61,6 +61,9 @@ impl Settings {
                 "selfplay.table_seeds must be 0, since {} has no endgame tables",
                 self.rules
             ));
+        }
+        if learner.fp8 && network.trunk != Trunk::Conv {
+            return Err("learner.fp8 must be false unless network.trunk is \"conv\"".into());
         }
         if selfplay.seeds_per_pit.is_empty() {
             return Err("selfplay.seeds_per_pit must list at least one count".into());

@@ -108,6 +108,9 @@ pub struct ReplaySettings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LearnerSettings {
+    #[serde(deserialize_with = "any_case")]
+    pub engine: Engine,
+    pub fp8: bool,
     pub batch: usize,
     pub accumulation: usize,
     #[serde(deserialize_with = "any_case")]
@@ -121,6 +124,16 @@ pub struct LearnerSettings {
     pub policy_weight: f64,
     pub regret_weight: f64,
     pub mean_weight: f64,
+}
+
+/// What makes a step on CUDA. On a CPU, Burn makes all of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    /// One graph of cuBLAS's products and our kernels.
+    Tuned,
+    /// Burn's heads, loss, autodiff and optimizer, around the tuned tower.
+    Burn,
 }
 
 /// What updates the trunk's layers. The stem and the head always get `AdamW`.

@@ -1,28 +1,33 @@
 //! The training step: forward, loss, backward, clipping, optimizer and weight average.
 //!
 //! Burn holds the weights and the optimizer's state. The step over them comes in two forms that compute the
-//! same thing: `plain`, in Burn's operators and autodiff, and `tuned`, in cuBLAS and kernels of our own.
+//! same thing: `plain`, in Burn's operators and autodiff, and `tuned`, in cuBLAS and kernels of our own. The
+//! `burn` engine is the plain one with the tuned tower as a custom operation.
 
+#[expect(missing_docs, reason = "it is public only for the benchmarks of the card")]
+pub mod burn_cuda;
 mod model;
 #[expect(missing_docs, reason = "it is public only for the baselines of the benchmarks")]
 pub mod optimizer;
 mod plain;
+mod probe;
 mod state;
 mod tuned;
 
-use burn_cuda::Cuda;
+use ::burn_cuda::Cuda;
 use burn_flex::Flex;
 use burn_tensor::DType;
-use mancala_models::{Device, DeviceChoice, Network, RuntimeError, internal::Work};
+use mancala_gpu::Product;
+use mancala_models::{
+    Device, DeviceChoice, RuntimeError,
+    internal::{Weights, Work},
+};
 use optimizer::Rates;
+pub use probe::Probe;
 use serde::{Deserialize, Serialize};
 pub use state::State;
 
-use crate::{
-    Config, TrainError,
-    cuda::{Product, check_headers},
-    sample::Sample,
-};
+use crate::{Config, TrainError, config::Engine, divergence::check_loss, sample::Sample};
 
 /// Means over the samples of some steps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,36 +41,18 @@ pub struct Losses {
     pub mean_loss: f32,
 }
 
-/// Which form of the step to run.
+/// How tests and benchmarks vary the step on CUDA. A CPU has only Burn's stock operators, in fp32.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Engine {
-    /// On CUDA, the tuned step rather than the plain one. A CPU has only the plain one.
-    pub tuned: bool,
-    /// On CUDA, bf16 products rather than fp32, if the card has them.
+pub struct Form {
+    /// Burn's stock operators alone, rather than the config's engine.
+    pub stock: bool,
+    /// bf16 products rather than fp32, if the card has them.
     pub bf16: bool,
 }
 
-impl Engine {
+impl Form {
     /// What training uses.
-    pub const FASTEST: Self = Self { tuned: true, bf16: true };
-}
-
-/// What a step computed, for comparing its forms.
-pub struct Probe {
-    /// The raw outputs for the step's last batch.
-    pub logits: Vec<f32>,
-    /// The gradient before clipping, laid out as the weights are.
-    pub gradient: Vec<f32>,
-}
-
-impl Probe {
-    /// The length of the difference of two vectors, as a share of the second's; infinite for a NaN.
-    pub fn distance(values: &[f32], reference: &[f32]) -> f64 {
-        let square = |value: f32| f64::from(value).powi(2);
-        let difference: f64 = values.iter().zip(reference).map(|(a, b)| square(a - b)).sum();
-        let distance = (difference / reference.iter().copied().map(square).sum::<f64>()).sqrt();
-        if values.len() == reference.len() && !distance.is_nan() { distance } else { f64::INFINITY }
-    }
+    pub const USUAL: Self = Self { stock: false, bf16: true };
 }
 
 trait Step {
@@ -73,7 +60,7 @@ trait Step {
     fn step(&mut self, samples: &[Sample], rates: Rates) -> Result<(), TrainError>;
     /// Waits, and returns the sums of each step's three mean losses since the last call.
     fn take_losses(&mut self) -> Result<[f32; 3], TrainError>;
-    fn average(&mut self) -> Result<Vec<f32>, TrainError>;
+    fn average(&mut self) -> Result<Weights, TrainError>;
     fn state(&mut self) -> Result<State, TrainError>;
     fn probe(&mut self) -> Result<Probe, TrainError>;
     fn work(&self) -> Option<(Work, Vec<Product>)> {
@@ -96,17 +83,24 @@ impl Learner {
         (state, steps): (State, u64),
         device: &Device,
         threads: usize,
-        engine: Engine,
+        form: Form,
     ) -> Result<Self, TrainError> {
+        let bf16 = form.bf16 && device.gpu().is_some_and(mancala_gpu::Gpu::has_bf16);
         let step: Box<dyn Step> = match device.gpu() {
-            None => Box::new(plain::Plain::<Flex>::new(config, state, DType::F32, threads)),
-            Some(gpu) if engine.tuned => {
-                Box::new(tuned::Tuned::new(config, state, gpu, engine.bf16 && gpu.has_bf16())?)
+            None => Box::new(plain::Plain::<Flex>::new(config, state, DType::F32, threads, None)),
+            Some(gpu) if !form.stock && config.settings.learner.engine == Engine::Tuned => {
+                Box::new(tuned::Tuned::new(config, state, gpu, bf16)?)
             }
             Some(gpu) => {
-                check_headers()?;
-                let dtype = if engine.bf16 && gpu.has_bf16() { DType::BF16 } else { DType::F32 };
-                Box::new(plain::Plain::<Cuda>::new(config, state, dtype, 1))
+                burn_cuda::check_headers()?;
+                let tower = (!form.stock).then(|| tuned::custom_tower(config, gpu, bf16)).transpose()?;
+                Box::new(plain::Plain::<Cuda>::new(
+                    config,
+                    state,
+                    if bf16 { DType::BF16 } else { DType::F32 },
+                    1,
+                    tower,
+                ))
             }
         };
         Ok(Self { config: config.clone(), step, steps, steps_since_losses: 0 })
@@ -143,14 +137,21 @@ impl Learner {
         Ok((steps > 0).then_some(Losses { policy_loss, margin_loss, mean_loss }))
     }
 
-    /// The network to play with: the running average of the weights.
-    pub fn network(&mut self) -> Result<Network, TrainError> {
-        let average = self.step.average()?;
-        Network::from_weights(self.config.architecture(), average).map_err(|_| TrainError::Diverged)
+    /// Weights that stay on a card are not checked, so a failure of those who play with them may be a divergence.
+    pub(crate) fn cause_of(&mut self, error: TrainError) -> TrainError {
+        let checked = self
+            .take_losses()
+            .and_then(|losses| losses.map_or(Ok(()), |losses| check_loss(losses.margin_loss)));
+        checked.err().unwrap_or(error)
+    }
+
+    /// The network to play with: the running average of the weights. On a card, it stays there.
+    pub fn network(&mut self) -> Result<Weights, TrainError> {
+        self.step.average()
     }
 
     /// That network, if it is time for self-play to get a new one.
-    pub fn new_network(&mut self) -> Result<Option<Network>, TrainError> {
+    pub fn new_network(&mut self) -> Result<Option<Weights>, TrainError> {
         self.steps
             .is_multiple_of(self.config.settings.selfplay.refresh_steps)
             .then(|| self.network())
@@ -175,5 +176,5 @@ impl Learner {
 
 /// As [`Device::select`], but CUDA counts as working only if it can also train.
 pub fn select_device(choice: DeviceChoice, note: &dyn Fn(&str)) -> Result<Device, RuntimeError> {
-    Device::select_with_libraries(choice, &[mancala_models::internal::toolkit::COMPILER], note)
+    Device::select_with_compiler(choice, true, note)
 }

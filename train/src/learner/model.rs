@@ -2,47 +2,40 @@
 //! against.
 
 use burn_tensor::{
-    DType, Int, Tensor, TensorData,
+    Int, Tensor, TensorData,
     activation::{log_softmax, relu},
     backend::Backend,
     module::conv2d,
     ops::ConvOptions,
     s,
 };
-use mancala_engine::PITS;
+use mancala_engine::{MAX_SEEDS, PITS};
 use mancala_models::{
     Architecture, Trunk,
-    internal::encoding::{self, BINS, CELLS, COLUMNS, COUNTS, FEATURES, MASKED, OUTPUTS},
+    internal::encoding::{self, BINS, CELLS, COLUMNS, COUNTS, FEATURES, MASKED},
 };
 
 use super::state::upload;
 use crate::{config::LearnerSettings, sample::Sample};
 
-/// A network's matrices, in the order of its weights: the trunk's layers, the stem, the head.
-pub struct Model<B: Backend> {
-    pub architecture: Architecture,
-    pub matrices: Vec<Tensor<B, 2>>,
-}
-
-impl<B: Backend> Model<B> {
-    /// The logits in 32-bit floats, from the features of each cell.
-    pub fn forward(&self, features: Tensor<B, 2>) -> Tensor<B, 2> {
-        let [layers @ .., stem, head] = self.matrices.as_slice() else {
-            unreachable!("there is a stem and a head")
-        };
-        let batch = features.dims()[0] / self.architecture.cells();
-        let stream = match self.architecture.trunk() {
-            Trunk::Dense => {
-                let features = features.reshape([batch, self.architecture.stem().inputs]);
-                tower(features, stem, layers, |input, matrix| input.matmul(matrix.clone()))
-            }
-            Trunk::Conv => {
-                let pservers = features.reshape([batch, COLUMNS, 2, FEATURES]).permute([0, 3, 1, 2]);
-                let pservers = tower(pservers, stem, layers, convolve);
-                pservers.permute([0, 2, 3, 1]).reshape([batch, self.architecture.head().inputs])
-            }
-        };
-        stream.matmul(head.clone()).cast(DType::F32)
+/// The head's input, from the features of each cell. The matrices are the trunk's layers and then the stem.
+pub fn stream<B: Backend>(
+    architecture: Architecture,
+    matrices: &[Tensor<B, 2>],
+    features: Tensor<B, 2>,
+) -> Tensor<B, 2> {
+    let [layers @ .., stem] = matrices else { unreachable!("there is a stem") };
+    let batch = features.dims()[0] / architecture.cells();
+    match architecture.trunk() {
+        Trunk::Dense => {
+            let features = features.reshape([batch, architecture.stem().inputs]);
+            tower(features, stem, layers, |input, matrix| input.matmul(matrix.clone()))
+        }
+        Trunk::Conv => {
+            let planes = features.reshape([batch, COLUMNS, 2, FEATURES]).permute([0, 3, 1, 2]);
+            let planes = tower(planes, stem, layers, convolve);
+            planes.permute([0, 2, 3, 1]).reshape([batch, architecture.head().inputs])
+        }
     }
 }
 
@@ -57,10 +50,10 @@ fn tower<B: Backend, const D: usize>(
     })
 }
 
-fn convolve<B: Backend>(pservers: Tensor<B, 4>, matrix: &Tensor<B, 2>) -> Tensor<B, 4> {
+fn convolve<B: Backend>(planes: Tensor<B, 4>, matrix: &Tensor<B, 2>) -> Tensor<B, 4> {
     let [inputs, outputs] = matrix.dims();
     let kernel = matrix.clone().reshape([3, 3, inputs / 9, outputs]).permute([3, 2, 0, 1]);
-    conv2d(pservers, kernel, None, ConvOptions::new([1, 1], [1, 1], [1, 1], 1))
+    conv2d(planes, kernel, None, ConvOptions::new([1, 1], [1, 1], [1, 1], 1))
 }
 
 pub fn feature_table<B: Backend>(architecture: Architecture) -> Tensor<B, 2> {
@@ -76,9 +69,7 @@ pub fn features<B: Backend>(
     let rows = samples.iter().flat_map(|sample| {
         encoding::cell_rows(sample.board.under(architecture.rules())).into_iter().take(architecture.cells())
     });
-    let rows = TensorData::new(rows.collect::<Vec<i32>>(), [samples.len() * architecture.cells()]);
-    let rows = Tensor::<B, 1, Int>::from_data(rows, &table.device());
-    table.select(0, rows)
+    table.select(0, indices(rows.collect(), [samples.len() * architecture.cells()]))
 }
 
 /// The policy's loss, the margin's cross-entropy and its mean's squared error, each summed over the samples.
@@ -87,30 +78,83 @@ pub fn losses<B: Backend>(
     samples: &[Sample],
     settings: &LearnerSettings,
 ) -> [Tensor<B, 1>; 3] {
-    let (mut masks, mut targets, mut means) = (Vec::new(), vec![0.0; samples.len() * OUTPUTS], Vec::new());
-    for (sample, target) in samples.iter().zip(targets.chunks_mut(OUTPUTS)) {
-        let pits = sample.board.pits();
-        let seeds: u8 = pits.iter().sum();
-        masks.extend(pits[..PITS].iter().map(|&count| if count == 0 { MASKED } else { 0.0 }));
-        masks.extend(encoding::bin_mask(seeds));
-        target[..PITS].copy_from_slice(&sample.policy.map(f32::from));
-        // An outcome between two bins is shared between them, which keeps its mean.
-        let place = (sample.outcome - encoding::bin_margin(0, seeds) as f32) / 2.0;
-        target[PITS + place as usize..][..2].copy_from_slice(&[1.0 - place.fract(), place.fract()]);
-        means.push(sample.value - f32::from(seeds % 2));
-    }
-    let shape = [samples.len(), OUTPUTS];
-    let (logits, targets) = (logits + upload(masks, shape), upload::<B, 2>(targets, shape));
-    let policy = log_softmax(logits.clone().slice(s![.., ..PITS]), 1);
-    let bins = log_softmax(logits.slice(s![.., PITS..]), 1);
+    let targets = Targets::<B>::of(samples);
+    let policy = log_softmax(logits.clone().slice(s![.., ..PITS]) + targets.move_masks, 1);
+    let bins = log_softmax(logits.slice(s![.., PITS..]) + targets.bin_masks, 1);
     let margins = upload((0..BINS).map(|bin| encoding::bin_margin(bin, 0) as f32).collect(), [1, BINS]);
-    let error = (bins.clone().exp() * margins).sum_dim(1) - upload(means, [samples.len(), 1]);
-    let mut move_loss =
-        (policy.clone() * targets.clone().slice(s![.., ..PITS])).sum() * -settings.policy_weight;
+    let error = (bins.clone().exp() * margins).sum_dim(1) - targets.even_values;
+    let mut move_loss = (policy.clone() * targets.policies.clone()).sum() * -settings.policy_weight;
     if settings.regret_weight > 0.0 {
-        let regrets = upload(samples.iter().flat_map(Sample::regrets).collect(), [samples.len(), PITS]);
         let choices = log_softmax(policy * Sample::REGRET_SHARPNESS, 1).exp();
-        move_loss = move_loss + (choices * regrets).sum() * settings.regret_weight;
+        move_loss = move_loss + (choices * regrets(targets.policies)).sum() * settings.regret_weight;
     }
-    [move_loss, -(bins * targets.slice(s![.., PITS..])).sum(), (error.clone() * error).sum()]
+    let margin_loss = -(bins.gather(1, targets.outcome_bins) * targets.outcome_shares).sum();
+    [move_loss, margin_loss, (error.clone() * error).sum()]
+}
+
+/// How much worse than the best each move is, read back from the target's softmax, in its temperatures.
+fn regrets<B: Backend>(policies: Tensor<B, 2>) -> Tensor<B, 2> {
+    (policies.clone().max_dim(1) / policies).log().clamp_max(Sample::MOST_REGRET)
+}
+
+/// A batch's samples as tensors, with a row for each.
+struct Targets<B: Backend> {
+    move_masks: Tensor<B, 2>,
+    bin_masks: Tensor<B, 2>,
+    policies: Tensor<B, 2>,
+    /// The value, were the seeds even.
+    even_values: Tensor<B, 2>,
+    /// An outcome between two bins is shared between them, which keeps its mean.
+    outcome_bins: Tensor<B, 2, Int>,
+    outcome_shares: Tensor<B, 2>,
+}
+
+impl<B: Backend> Targets<B> {
+    fn of(samples: &[Sample]) -> Self {
+        let [mut masks, mut policies, mut values, mut shares] = [const { Vec::new() }; 4];
+        let [mut all_seeds, mut bins] = [const { Vec::new() }; 2];
+        for sample in samples {
+            let pits = sample.board.pits();
+            let seeds: u8 = pits.iter().sum();
+            let place = (sample.outcome - encoding::bin_margin(0, seeds) as f32) / 2.0;
+            masks.extend(pits[..PITS].iter().map(|&count| if count == 0 { MASKED } else { 0.0 }));
+            policies.extend(sample.policy.map(f32::from));
+            values.push(sample.value - f32::from(seeds % 2));
+            shares.extend([1.0 - place.fract(), place.fract()]);
+            bins.extend([place as i32, place as i32 + 1]);
+            all_seeds.push(seeds.into());
+        }
+        let (rows, bin_masks) = (samples.len(), (0..=MAX_SEEDS).flat_map(encoding::bin_mask).collect());
+        Self {
+            move_masks: upload(masks, [rows, PITS]),
+            bin_masks: upload::<B, 2>(bin_masks, [COUNTS, BINS]).select(0, indices(all_seeds, [rows])),
+            policies: upload(policies, [rows, PITS]),
+            even_values: upload(values, [rows, 1]),
+            outcome_bins: indices(bins, [rows, 2]),
+            outcome_shares: upload(shares, [rows, 2]),
+        }
+    }
+}
+
+fn indices<B: Backend, const D: usize>(values: Vec<i32>, shape: [usize; D]) -> Tensor<B, D, Int> {
+    Tensor::<B, 1, Int>::from_data(TensorData::new(values, [shape.iter().product()]), &B::Device::default()).reshape(shape)
+}
+
+#[cfg(test)]
+mod tests {
+    use burn_flex::Flex;
+
+    use super::*;
+    use crate::learner::state::download;
+
+    #[test]
+    fn regrets_undo_the_softmax_up_to_their_limit() {
+        let odds = [0.0, -1.5, -4.0, -9.0, -40.0, f32::NEG_INFINITY].map(f32::exp);
+        let policy = odds.map(|odd| odd / odds.iter().sum::<f32>());
+        let found = download(&regrets(upload::<Flex, 2>(policy.into(), [1, PITS])));
+        assert!(
+            found.iter().zip([0.0, 1.5, 4.0, 8.0, 8.0, 8.0]).all(|(a, b)| (a - b).abs() < 0.01),
+            "{found:?}"
+        );
+    }
 }

@@ -1,12 +1,12 @@
-//! The training step through Burn's autodiff: the CPU's path, and the reference on CUDA.
+//! The training step through Burn's autodiff: the CPU's path, the `burn` engine, and the reference on CUDA.
 
 use burn_autodiff::Autodiff;
 use burn_tensor::{DType, Tensor, backend::Backend};
+use mancala_models::{Network, internal::Weights};
 use rayon::prelude::*;
 
 use super::{
-    Probe, State, Step,
-    model::{self, Model},
+    Probe, State, Step, model,
     optimizer::{self, Rates},
     state::{download, upload},
 };
@@ -15,10 +15,16 @@ use crate::{Config, TrainError, sample::Sample};
 /// Fewer samples than this are not worth a thread.
 const SMALLEST_SHARE: usize = 64;
 
+/// Stands in for [`model::stream`]: from the weights of the trunk and the stem, and a batch, to the head's input.
+pub type CustomTower<B> = Box<
+    dyn Fn(Tensor<Autodiff<B>, 1>, &[Sample]) -> Result<Tensor<Autodiff<B>, 2>, TrainError> + Send + Sync,
+>;
+
 pub struct Plain<B: Backend> {
     config: Config,
     state: State<Tensor<B, 1>>,
     feature_table: Tensor<B, 2>,
+    tower: Option<CustomTower<B>>,
     /// The type of the layers' products.
     dtype: DType,
     threads: usize,
@@ -35,12 +41,19 @@ struct Share<B: Backend> {
 }
 
 impl<B: Backend> Plain<B> {
-    pub fn new(config: &Config, state: State, dtype: DType, threads: usize) -> Self {
+    pub fn new(
+        config: &Config,
+        state: State,
+        dtype: DType,
+        threads: usize,
+        tower: Option<CustomTower<B>>,
+    ) -> Self {
         Self {
             config: config.clone(),
             last_gradient: upload(vec![0.0; state.weights.len()], [state.weights.len()]),
             state: state.into_burn(),
             feature_table: model::feature_table(config.architecture()).cast(dtype),
+            tower,
             dtype,
             threads,
             losses: upload(vec![0.0; 3], [3]),
@@ -48,34 +61,39 @@ impl<B: Backend> Plain<B> {
         }
     }
 
-    fn share(&self, weights: &Tensor<B, 1>, samples: &[Sample]) -> Share<B> {
+    fn share(&self, weights: &Tensor<B, 1>, samples: &[Sample]) -> Result<Share<B>, TrainError> {
         let (architecture, settings) = (self.config.architecture(), &self.config.settings.learner);
-        let matrices =
-            [architecture.layers(), architecture.stem(), architecture.head()].into_iter().flat_map(|part| {
-                (0..part.count).map(move |index| {
-                    weights.clone().slice(part.matrix(index)).reshape([part.inputs, part.outputs])
-                })
-            });
-        let matrices =
-            matrices.map(|matrix| Tensor::<Autodiff<B>, 2>::from_inner(matrix).require_grad()).collect();
-        let model = Model { architecture, matrices };
-        let logits = model.forward(Tensor::from_inner(model::features(
-            self.feature_table.clone(),
-            architecture,
-            samples,
-        )));
+        let leaf = |weights: &Tensor<B, 1>, range| {
+            Tensor::<Autodiff<B>, 1>::from_inner(weights.clone().slice(range)).require_grad()
+        };
+        let (layers, stem, head) = (architecture.layers(), architecture.stem(), architecture.head());
+        let (leaves, stream) = if let Some(tower) = &self.tower {
+            let all = leaf(&self.state.weights, 0..head.start);
+            (vec![all.clone()], tower(all, samples)?)
+        } else {
+            let ranges = (0..layers.count).map(|layer| layers.matrix(layer)).chain([stem.range()]);
+            let leaves: Vec<_> = ranges.map(|range| leaf(weights, range)).collect();
+            let matrices: Vec<_> =
+                leaves.iter().map(|leaf| leaf.clone().reshape([-1, layers.outputs as i32])).collect();
+            let features = model::features(self.feature_table.clone(), architecture, samples);
+            (leaves, model::stream(architecture, &matrices, Tensor::from_inner(features)))
+        };
+        let last = leaf(weights, head.range());
+        let logits = stream.matmul(last.clone().reshape([head.inputs, head.outputs])).cast(DType::F32);
         let losses = model::losses(logits.clone(), samples, settings)
             .map(|sum| sum / settings.samples_per_step() as f32);
         let [policy, margin, mean] = losses.clone();
         let mut gradients = (policy + margin + mean * settings.mean_weight).backward();
-        let gradient = |matrix: &Tensor<Autodiff<B>, 2>| {
-            matrix.grad_remove(&mut gradients).expect("the loss uses every matrix").flatten(0, 1)
-        };
-        Share {
+        let gradient = [leaves, vec![last]].map(|leaves| {
+            let of =
+                |leaf: &Tensor<_, 1>| leaf.grad_remove(&mut gradients).expect("the loss uses every weight");
+            Tensor::cat(leaves.iter().map(of).collect(), 0).cast(DType::F32)
+        });
+        Ok(Share {
             logits: logits.inner(),
             losses: Tensor::cat(losses.map(Tensor::inner).into(), 0),
-            gradient: Tensor::cat(model.matrices.iter().map(gradient).collect(), 0).cast(DType::F32),
-        }
+            gradient: Tensor::cat(gradient.into(), 0),
+        })
     }
 }
 
@@ -85,10 +103,13 @@ impl<B: Backend> Step for Plain<B> {
         let mut gradient = weights.zeros_like().cast(DType::F32);
         for batch in samples.chunks(self.config.settings.learner.batch) {
             let shares: Vec<Share<B>> = if self.threads == 1 {
-                vec![self.share(&weights, batch)]
+                vec![self.share(&weights, batch)?]
             } else {
                 let size = batch.len().div_ceil(self.threads).max(SMALLEST_SHARE);
-                batch.par_chunks(size).map(|samples| self.share(&weights, samples)).collect()
+                batch
+                    .par_chunks(size)
+                    .map(|samples| self.share(&weights, samples))
+                    .collect::<Result<_, _>>()?
             };
             self.last_logits.clear();
             for share in shares {
@@ -107,8 +128,9 @@ impl<B: Backend> Step for Plain<B> {
         Ok([sums[0], sums[1], sums[2]])
     }
 
-    fn average(&mut self) -> Result<Vec<f32>, TrainError> {
-        Ok(download(&self.state.average))
+    fn average(&mut self) -> Result<Weights, TrainError> {
+        let network = Network::from_weights(self.config.architecture(), download(&self.state.average));
+        network.map(Weights::from).map_err(|_| TrainError::Diverged)
     }
 
     fn state(&mut self) -> Result<State, TrainError> {

@@ -42,8 +42,9 @@ impl State {
     }
 }
 
+/// As a vector at first, since CUDA copies a matrix with padded rows one row at a time.
 pub(super) fn upload<B: Backend, const D: usize>(values: Vec<f32>, shape: [usize; D]) -> Tensor<B, D> {
-    Tensor::from_data(TensorData::new(values, shape), (&B::Device::default(), DType::F32))
+    Tensor::<B, 1>::from_data(TensorData::new(values, [shape.iter().product()]), (&B::Device::default(), DType::F32)).reshape(shape)
 }
 
 pub(super) fn download<B: Backend, const D: usize>(tensor: &Tensor<B, D>) -> Vec<f32> {

@@ -1,6 +1,6 @@
-//! An actor: one thread's games, which go forward together by one evaluation a round.
+//! An actor: one thread's games, which take turns to put their boards in its batches.
 
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
 use mancala_engine::Board;
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
@@ -16,58 +16,90 @@ use crate::{config::Settings, sample::Sample};
 /// How many games ahead their memory is asked for. Thousands of games outgrow the processor's cache.
 const PREFETCHED: usize = 4;
 
-/// As many games at once as the settings say.
+/// As many games at once as the settings say, and batches of up to as many boards.
 pub struct Actor<'a> {
     context: Context<'a>,
     games: Vec<Game>,
-    boards: Vec<Board>,
+    /// The games that need the network and are in no batch, longest waiting first.
+    queue: VecDeque<usize>,
+    /// The one to evaluate now, and the next.
+    batches: [Batch; 2],
     evaluations: Vec<Evaluation>,
 }
 
+#[derive(Default)]
+struct Batch {
+    games: Vec<usize>,
+    boards: Vec<Board>,
+}
+
 impl<'a> Actor<'a> {
-    /// With a table, most games end once it knows their result.
-    pub fn new(settings: &'a Settings, table: Option<Arc<Table>>, rng: SmallRng) -> Self {
-        let mut context = Context { settings, table, rng, samples: Vec::new(), counts: Counts::default() };
-        let mut games: Vec<Game> = (0..settings.selfplay.games).map(|_| Game::new(&mut context)).collect();
-        let boards = games.iter_mut().map(|game| game.next_leaf(&mut context)).collect();
-        Self { context, games, boards, evaluations: vec![Evaluation::default(); settings.selfplay.games] }
+    /// It begins no more than `games` games in all. With a table, most end once it knows their result.
+    pub fn new(settings: &'a Settings, table: Option<Arc<Table>>, rng: SmallRng, games: usize) -> Self {
+        let at_once = games.min(settings.selfplay.games);
+        let mut context = Context {
+            settings,
+            table,
+            rng,
+            unbegun: games - at_once,
+            samples: Vec::new(),
+            counts: Counts::default(),
+        };
+        let mut games: Vec<Game> = (0..at_once).map(|_| Game::new(&mut context)).collect();
+        let queue = (0..at_once).filter(|&game| games[game].play_on(&mut context)).collect();
+        Self { context, games, queue, batches: Default::default(), evaluations: Vec::new() }
     }
 
-    /// Returns the samples of the games that this round finished, and its counts.
-    pub fn play(&mut self, evaluator: &mut dyn Evaluator) -> Result<(&[Sample], Counts), EvaluatorError> {
-        self.context.samples.clear();
-        evaluator.evaluate(&self.boards, &mut self.evaluations)?;
-        for (index, (board, evaluation)) in self.boards.iter_mut().zip(&self.evaluations).enumerate() {
-            if let Some(later) = self.games.get(index + PREFETCHED) {
-                later.prefetch();
-            }
-            let game = &mut self.games[index];
-            game.tree.apply(evaluation)?;
-            *board = game.next_leaf(&mut self.context);
+    /// Evaluates one batch. Returns the samples of the games that have ended since the last call, and its counts.
+    pub fn play(&mut self, evaluator: &mut dyn Evaluator) -> Result<(Vec<Sample>, Counts), EvaluatorError> {
+        if self.batches[0].games.is_empty() {
+            self.gather(0);
         }
-        let counts = std::mem::take(&mut self.context.counts);
-        Ok((&self.context.samples, Counts { evaluations: self.games.len() as u64, batches: 1, ..counts }))
+        self.evaluations.resize(self.batches[0].boards.len(), Evaluation::default());
+        evaluator.evaluate(&self.batches[0].boards, &mut self.evaluations)?;
+        // With games enough for another batch, a GPU works on that one while these play on.
+        if self.queue.len() >= self.batches[0].games.len() {
+            self.gather(1);
+            evaluator.prefetch(&self.batches[1].boards)?;
+        }
+        let (mut answers, batch) = (self.evaluations.as_slice(), &mut self.batches[0]);
+        for (place, &game) in batch.games.iter().enumerate() {
+            if let Some(&later) = batch.games.get(place + PREFETCHED) {
+                self.games[later].prefetch();
+            }
+            self.games[game].apply(&mut answers)?;
+            if self.games[game].play_on(&mut self.context) {
+                self.queue.push_back(game);
+            }
+        }
+        let counts = Counts {
+            evaluations: batch.boards.len() as u64,
+            batches: 1,
+            ..std::mem::take(&mut self.context.counts)
+        };
+        batch.games.clear();
+        self.batches.swap(0, 1);
+        Ok((std::mem::take(&mut self.context.samples), counts))
     }
 
-    /// Plays this many games in all, each to its end, so that short games are not favoured.
-    pub fn play_games(
-        mut self,
-        evaluator: &mut dyn Evaluator,
-        games: usize,
-    ) -> Result<Vec<Sample>, EvaluatorError> {
-        let (mut unbegun, mut samples) = (0..games, Vec::new());
-        loop {
-            for slot in (0..self.games.len()).rev() {
-                if !self.games[slot].has_begun() && unbegun.next().is_none() {
-                    self.games.swap_remove(slot);
-                    self.boards.swap_remove(slot);
-                    self.evaluations.pop();
-                }
-            }
-            if self.games.is_empty() {
-                return Ok(samples);
-            }
+    /// Plays all its games, each to its end, so that short games are not favoured.
+    pub fn play_all(mut self, evaluator: &mut dyn Evaluator) -> Result<Vec<Sample>, EvaluatorError> {
+        let mut samples = std::mem::take(&mut self.context.samples);
+        while !(self.queue.is_empty() && self.batches[0].games.is_empty()) {
             samples.extend(self.play(evaluator)?.0);
+        }
+        Ok(samples)
+    }
+
+    fn gather(&mut self, batch: usize) {
+        let (Batch { games, boards }, room) =
+            (&mut self.batches[batch], self.context.settings.selfplay.games);
+        boards.clear();
+        while let Some(game) =
+            self.queue.pop_front_if(|game| games.is_empty() || boards.len() + self.games[*game].needs <= room)
+        {
+            self.games[game].add_boards(boards);
+            games.push(game);
         }
     }
 }

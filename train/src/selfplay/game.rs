@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use half::f16;
+use half::{f16, slice::HalfFloatSliceExt};
 use mancala_engine::{Board, PITS, Position};
-use mancala_search::Tree;
+use mancala_search::{Evaluation, SearchError};
 use mancala_solver::{Table, internal::prefetch};
 use rand::{RngExt, rngs::SmallRng, seq::IndexedRandom};
 
 use super::{
     Counts,
-    search::{self, Search},
+    lookahead::Lookahead,
+    search,
+    searcher::Searcher,
     target::{self, Turn},
 };
 use crate::{config::Settings, sample::Sample};
@@ -22,12 +24,26 @@ const USUAL_TURNS: usize = 32;
 
 /// A slot that plays one game after another.
 pub struct Game {
-    pub tree: Tree,
-    search: Search,
+    player: Player,
+    /// How many boards it waits for.
+    pub needs: usize,
     turns: Vec<Turn>,
-    /// Visits that the root had before this turn's search.
-    inherited_visits: u32,
     ends_at_table: bool,
+}
+
+enum Player {
+    Lookahead(Lookahead),
+    Searcher(Searcher),
+}
+
+/// What a player makes of a turn, for each move.
+pub struct Choice {
+    /// −∞ if it is illegal or unvisited.
+    pub margins: [f32; PITS],
+    /// The policy's target, not yet scaled to sum to 1.
+    pub weights: [f32; PITS],
+    /// Of its being made.
+    pub odds: [f32; PITS],
 }
 
 /// What a thread's games share.
@@ -35,82 +51,120 @@ pub struct Context<'a> {
     pub settings: &'a Settings,
     pub table: Option<Arc<Table>>,
     pub rng: SmallRng,
+    /// How many more games may begin.
+    pub unbegun: usize,
     pub samples: Vec<Sample>,
     pub counts: Counts,
 }
 
 impl Game {
     pub fn new(context: &mut Context) -> Self {
+        let (board, settings) = (opening(context), context.settings);
+        let player = if Lookahead::suits(settings) {
+            Player::Lookahead(Lookahead::new(board))
+        } else {
+            Player::Searcher(Searcher::new(board, settings))
+        };
         Self {
-            tree: Tree::new(opening(context), search::params(&context.settings.search), None),
-            search: Search::default(),
+            player,
+            needs: 0,
             turns: Vec::with_capacity(USUAL_TURNS),
-            inherited_visits: 0,
             ends_at_table: ends_at_table(context),
         }
     }
 
-    pub fn has_begun(&self) -> bool {
-        !self.turns.is_empty() || self.tree.nodes() > 0
-    }
-
     /// Starts loading what the next evaluation will touch.
     pub fn prefetch(&self) {
-        self.tree.prefetch();
+        if let Player::Searcher(searcher) = &self.player {
+            searcher.tree.prefetch();
+        }
         prefetch(self.turns.as_ptr_range().end);
     }
 
-    /// Plays on, into the next game if this one ends, until a board needs the network.
-    pub fn next_leaf(&mut self, context: &mut Context) -> Board {
+    /// Plays on, into the next game if this one ends, until it needs the network. Returns false once no game is left.
+    pub fn play_on(&mut self, context: &mut Context) -> bool {
         loop {
-            if let Some(leaf) = self.search.next_leaf(&mut self.tree, context.settings, &mut context.rng) {
-                return leaf;
+            self.needs = match &mut self.player {
+                Player::Lookahead(lookahead) => lookahead.think(),
+                Player::Searcher(searcher) => searcher.think(context),
+            };
+            if self.needs > 0 {
+                return true;
             }
             self.make_move(context);
-            let (board, table) = (self.tree.board(), context.table.as_ref().filter(|_| self.ends_at_table));
+            let (board, table) = (self.board(), context.table.as_ref().filter(|_| self.ends_at_table));
             if let Some(margin) = board.final_margin().or_else(|| table?.probe(board)) {
-                self.start_again(margin, context);
+                self.finish(margin, context);
+                let Some(unbegun) = context.unbegun.checked_sub(1) else { return false };
+                context.unbegun = unbegun;
+                self.begin(opening(context), context);
             }
         }
     }
 
-    /// Hands over the samples of a game that has this margin still to come, and opens the next.
-    fn start_again(&mut self, margin: i32, context: &mut Context) {
-        context.counts.games += 1;
-        context.counts.samples += self.turns.len() as u64;
-        context.samples.extend(target::samples(&self.turns, margin as f32, &context.settings.selfplay));
-        self.tree.reset(opening(context));
-        // A slot that kept this allocation would creep up to the size of its longest game ever.
-        self.turns = Vec::with_capacity(USUAL_TURNS);
-        (self.inherited_visits, self.ends_at_table) = (0, ends_at_table(context));
+    /// Adds those that it needs.
+    pub fn add_boards(&self, boards: &mut Vec<Board>) {
+        match &self.player {
+            Player::Lookahead(lookahead) => boards.extend(lookahead.boards()),
+            Player::Searcher(searcher) => boards.extend(searcher.leaf),
+        }
+    }
+
+    /// Takes their evaluations from the front of these.
+    pub fn apply(&mut self, evaluations: &mut &[Evaluation]) -> Result<(), SearchError> {
+        let own = evaluations.split_off(..self.needs).unwrap_or_default();
+        match &mut self.player {
+            Player::Lookahead(lookahead) => lookahead.apply(own),
+            Player::Searcher(searcher) => searcher.tree.apply(&own[0]),
+        }
+    }
+
+    fn board(&self) -> Board {
+        match &self.player {
+            Player::Lookahead(lookahead) => lookahead.board,
+            Player::Searcher(searcher) => searcher.tree.board(),
+        }
     }
 
     fn make_move(&mut self, context: &mut Context) {
-        let board = self.tree.board();
-        let (mut margins, mut visits) = ([f32::NEG_INFINITY; PITS], 0);
-        for report in self.tree.moves() {
-            margins[report.mv.index()] = report.margin.unwrap_or(f32::NEG_INFINITY);
-            visits += report.visits;
-        }
-        let best = margins.into_iter().fold(f32::MIN, f32::max);
-        let weights = target::policy(&self.tree, margins, best, context.settings);
-        let total: f32 = weights.iter().sum();
-
-        let mut odds = std::mem::take(&mut self.search).odds(
-            &self.tree,
-            weights,
-            self.turns.len(),
-            &context.settings.search,
-        );
+        let board = self.board();
+        let Choice { margins, weights, mut odds } = match &mut self.player {
+            Player::Lookahead(lookahead) => lookahead.choice(context),
+            Player::Searcher(searcher) => searcher.choice(self.turns.len(), context),
+        };
         if context.rng.random_bool(context.settings.selfplay.random_moves) {
             odds = margins.map(|margin| f32::from(margin.is_finite()));
         }
-        let mv = search::draw(odds, &mut context.rng);
-        let policy = weights.map(|weight| f16::from_f32(weight / total));
-        self.turns.push(Turn { board, policy, step: board.play(mv), best, played: margins[mv.index()] });
-        self.tree.advance(mv);
-        context.counts.simulations += u64::from(visits - self.inherited_visits);
-        self.inherited_visits = self.tree.moves().map(|report| report.visits).sum();
+        let (mv, total) = (search::draw(odds, &mut context.rng), weights.iter().sum::<f32>());
+        let mut policy = [f16::ZERO; PITS];
+        policy.convert_from_f32_slice(&weights.map(|weight| weight / total));
+        self.turns.push(Turn {
+            board,
+            policy,
+            step: board.play(mv),
+            best: target::best(margins),
+            played: margins[mv.index()],
+        });
+        match &mut self.player {
+            Player::Lookahead(lookahead) => lookahead.advance(mv),
+            Player::Searcher(searcher) => searcher.advance(mv),
+        }
+    }
+
+    /// Hands over the samples of a game that has this margin still to come.
+    fn finish(&mut self, margin: i32, context: &mut Context) {
+        context.counts.games += 1;
+        context.counts.samples += self.turns.len() as u64;
+        context.samples.extend(target::samples(&self.turns, margin as f32, &context.settings.selfplay));
+    }
+
+    fn begin(&mut self, board: Board, context: &mut Context) {
+        match &mut self.player {
+            Player::Lookahead(lookahead) => *lookahead = Lookahead::new(board),
+            Player::Searcher(searcher) => searcher.reset(board),
+        }
+        // A slot that kept this allocation would creep up to the size of its longest game ever.
+        (self.turns, self.ends_at_table) = (Vec::with_capacity(USUAL_TURNS), ends_at_table(context));
     }
 }
 
@@ -140,7 +194,7 @@ fn opening(context: &mut Context) -> Board {
 #[cfg(test)]
 mod tests {
     use mancala_engine::Rules;
-    use mancala_search::{Evaluation, Evaluator, RowCount};
+    use mancala_search::{Evaluator, RowCount};
     use rand::SeedableRng;
 
     use super::*;
@@ -153,22 +207,21 @@ mod tests {
             settings: &config.settings,
             table: Some(Arc::new(Table::build(Rules::Kalah, table_seeds))),
             rng: SmallRng::seed_from_u64(1),
+            unbegun: 0,
             samples: vec![],
             counts: Counts::default(),
         };
         let mut game = Game::new(&mut context);
-        for games in 1..=300 {
-            game.tree.reset(Board::random(10, &mut context.rng));
-            loop {
-                let leaf = game.next_leaf(&mut context);
-                if context.counts.games == games {
-                    break;
+        for _ in 0..300 {
+            game.begin(Board::random(10, &mut context.rng), &mut context);
+            while game.play_on(&mut context) {
+                let (mut boards, mut evaluations) = (Vec::new(), vec![Evaluation::default(); game.needs]);
+                game.add_boards(&mut boards);
+                RowCount.evaluate(&boards, &mut evaluations).unwrap();
+                for (evaluation, board) in evaluations.iter_mut().zip(boards) {
+                    evaluation.margin = truth.probe(board).unwrap() as f32;
                 }
-                let mut evaluation = [Evaluation::default()];
-                RowCount.evaluate(&[leaf], &mut evaluation).unwrap();
-                game.tree
-                    .apply(&Evaluation { margin: truth.probe(leaf).unwrap() as f32, ..evaluation[0] })
-                    .unwrap();
+                game.apply(&mut evaluations.as_slice()).unwrap();
             }
         }
         (context.samples, context.counts)
@@ -179,8 +232,8 @@ mod tests {
     #[test]
     fn a_perfect_network_gets_its_own_values_back() {
         let truth = Table::build(Rules::Kalah, 10);
-        for (table_seeds, least) in [(0, 1000), (6, 500)] {
-            let (samples, _) = with_perfect_evaluations(&truth, table_seeds, "");
+        for (table_seeds, least, config) in [(0, 1000, ""), (6, 500, ""), (0, 1000, "simulations = 1")] {
+            let (samples, _) = with_perfect_evaluations(&truth, table_seeds, config);
             assert!(samples.len() > least);
             for sample in samples {
                 let exact = truth.probe(sample.board.under(Rules::Kalah)).unwrap() as f32;

@@ -1,10 +1,12 @@
-//! Self-play on many threads. Each thread plays many games at once, and each game adds one board to the
-//! thread's batch, so batches are always full and no search needs a virtual loss.
+//! Self-play on many threads. Each thread plays many games at once, and fills its batches from them, so no
+//! search needs a virtual loss.
 
 mod actor;
+mod following;
 mod game;
+mod lookahead;
 mod search;
-mod serving;
+mod searcher;
 mod target;
 
 use std::{
@@ -16,19 +18,21 @@ use std::{
 };
 
 pub use actor::Actor;
-use crossbeam_channel::{Sender, bounded, unbounded};
-use mancala_engine::Board;
-use mancala_models::{Device, Network, cache_folder, internal::Prepared};
-use mancala_search::{Evaluation, Evaluator, EvaluatorError};
+use crossbeam_channel::{Sender, bounded};
+use following::{Following, Newest};
+use mancala_models::{
+    Device, NetworkEvaluator, cache_folder,
+    internal::{Prepared, Weights},
+};
+use mancala_search::{Evaluator, EvaluatorError};
 use mancala_solver::{Table, TableEvent};
 use parking_lot::Mutex;
 use rand::{SeedableRng, rngs::SmallRng};
-use serving::{Following, Newest, ToServers};
 
 use crate::{TrainError, config::Settings, error::without_panic, sample::Sample};
 
-/// Enough to keep a GPU busy while some servers work on the host.
-const SERVERS: usize = 4;
+/// On a GPU, the threads share this many sessions, each with its stream. That is enough to fill the card.
+const SESSIONS: usize = 4;
 
 /// What self-play has done.
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,7 +62,7 @@ impl std::ops::AddAssign for Counts {
 /// Running self-play. Dropping it stops its threads.
 pub struct SelfPlay {
     shared: Arc<Shared>,
-    networks: Option<Sender<Network>>,
+    networks: Option<Sender<Weights>>,
     threads: Vec<JoinHandle<()>>,
 }
 
@@ -81,17 +85,24 @@ impl SelfPlay {
     pub fn start(
         settings: &Settings,
         table: Option<Arc<Table>>,
-        network: &Network,
+        network: &Weights,
         device: &Device,
         threads: usize,
         rng: &mut SmallRng,
         sink: impl Fn(&[Sample]) -> bool + Send + Sync + 'static,
     ) -> Result<Self, TrainError> {
+        let first = Prepared::new(network, device, settings.selfplay.games)?;
+        let failed = |error: mancala_models::RuntimeError| TrainError::selfplay(&error.into());
+        let sessions = (0..if device.is_cuda() { SESSIONS.min(threads) } else { 0 })
+            .map(|_| NetworkEvaluator::from_prepared(&first, device, 1));
+        let mut sessions: Vec<_> = sessions.collect::<Result<_, _>>().map_err(failed)?;
+        let lanes = sessions.iter().cycle().take(threads).filter_map(|session| session.lane().transpose());
+        let mut lanes: Vec<_> = lanes.collect::<Result<_, _>>().map_err(failed)?;
         let shared = Arc::new(Shared {
             settings: settings.clone(),
             table,
             device: device.clone(),
-            newest: Mutex::new(Arc::new(Prepared::new(network, device, settings.selfplay.games))),
+            newest: Mutex::new(Arc::new(first)),
             sink: Box::new(sink),
             counts: Mutex::default(),
             error: Mutex::default(),
@@ -101,17 +112,16 @@ impl SelfPlay {
         let mut this = Self { shared, networks: Some(networks), threads: Vec::new() };
         this.spawn(move |shared| {
             for network in published {
-                let prepared =
-                    Arc::new(Prepared::new(&network, &shared.device, shared.settings.selfplay.games));
-                *shared.newest.lock() = prepared;
+                let prepared = Prepared::new(&network, &shared.device, shared.settings.selfplay.games)?;
+                sessions.iter_mut().try_for_each(|session| session.swap(&prepared))?;
+                *shared.newest.lock() = Arc::new(prepared);
             }
             Ok(())
         });
-        let servers = device.is_cuda().then(|| this.start_servers(SERVERS.min(threads))).transpose()?;
         for _ in 0..threads {
-            let (servers, rng) = (servers.clone(), SmallRng::from_rng(rng));
-            this.spawn(move |shared| match servers {
-                Some(mut servers) => play(shared, &mut servers, rng),
+            let (lane, rng) = (lanes.pop(), SmallRng::from_rng(rng));
+            this.spawn(move |shared| match lane {
+                Some(mut lane) => play(shared, &mut lane, rng),
                 None => play(shared, &mut Following::new(&shared.newest, &shared.device)?, rng),
             });
         }
@@ -119,7 +129,7 @@ impl SelfPlay {
     }
 
     /// Has later batches use this network. It never waits: while one is being prepared, others are dropped.
-    pub fn publish(&self, network: Network) {
+    pub fn publish(&self, network: Weights) {
         if let Some(networks) = &self.networks {
             let _ = networks.try_send(network);
         }
@@ -131,34 +141,6 @@ impl SelfPlay {
             Some(error) => Err(TrainError::selfplay(&error)),
             None => Ok(*self.shared.counts.lock()),
         }
-    }
-
-    /// One at a time, because any other use of the GPU breaks ONNX Runtime's capture of a graph.
-    fn start_servers(&mut self, servers: usize) -> Result<ToServers, TrainError> {
-        let (to_servers, jobs) = unbounded();
-        for _ in 0..servers {
-            let (jobs, (captured, ready)) = (jobs.clone(), bounded(1));
-            self.spawn(move |shared| {
-                let games = shared.settings.selfplay.games;
-                let capture = || {
-                    let mut evaluator = Following::new(&shared.newest, &shared.device)?;
-                    evaluator
-                        .evaluate(&vec![Board::default(); games], &mut vec![Evaluation::default(); games])?;
-                    Ok::<_, EvaluatorError>(evaluator)
-                };
-                match capture() {
-                    Ok(mut evaluator) => {
-                        captured.send(Ok(()))?;
-                        serving::serve(&mut evaluator, jobs);
-                    }
-                    Err(error) => captured.send(Err(error))?,
-                }
-                Ok(())
-            });
-            let started = ready.recv().unwrap_or_else(|error| Err(error.into()));
-            started.map_err(|error| TrainError::selfplay(&error))?;
-        }
-        Ok(ToServers(to_servers))
     }
 
     fn spawn(&mut self, work: impl FnOnce(&Shared) -> Result<(), EvaluatorError> + Send + 'static) {
@@ -195,11 +177,11 @@ pub fn endgame_table(
 }
 
 fn play(shared: &Shared, evaluator: &mut dyn Evaluator, rng: SmallRng) -> Result<(), EvaluatorError> {
-    let mut actor = Actor::new(&shared.settings, shared.table.clone(), rng);
+    let mut actor = Actor::new(&shared.settings, shared.table.clone(), rng, usize::MAX);
     let running = || !shared.stop.load(Ordering::Relaxed);
     while running() {
         let (samples, counts) = actor.play(evaluator)?;
-        while !samples.is_empty() && !(shared.sink)(samples) && running() {}
+        while !samples.is_empty() && !(shared.sink)(&samples) && running() {}
         *shared.counts.lock() += counts;
     }
     Ok(())
@@ -208,7 +190,7 @@ fn play(shared: &Shared, evaluator: &mut dyn Evaluator, rng: SmallRng) -> Result
 #[cfg(test)]
 mod tests {
     use mancala_engine::Rules;
-    use mancala_models::DeviceChoice;
+    use mancala_models::{DeviceChoice, Network};
 
     use super::*;
 
@@ -218,7 +200,8 @@ mod tests {
         let network = Network::random(Rules::Kalah, config.architecture(), &mut rng);
         let device = Device::select(DeviceChoice::Cpu, &|_| {}).unwrap();
         let mut selfplay =
-            SelfPlay::start(&config.settings, None, &network, &device, 1, &mut rng, |_| panic!()).unwrap();
+            SelfPlay::start(&config.settings, None, &network.into(), &device, 1, &mut rng, |_| panic!())
+                .unwrap();
         let _ = selfplay.threads.pop().unwrap().join();
         assert_eq!(
             selfplay.counts().unwrap_err().to_string(),

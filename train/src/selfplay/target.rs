@@ -20,23 +20,33 @@ pub struct Turn {
 }
 
 /// Each move's weight, not yet scaled to sum to 1. A move that is illegal or unvisited has the margin −∞.
-pub fn policy(tree: &Tree, margins: [f32; PITS], best: f32, settings: &Settings) -> [f32; PITS] {
+pub fn policy(tree: &Tree, margins: [f32; PITS], settings: &Settings) -> [f32; PITS] {
     match settings.selfplay.policy_target {
-        PolicyTarget::Margins => {
-            margins.map(|margin| ((margin - best) / settings.selfplay.temperature as f32).exp())
-        }
+        PolicyTarget::Margins => softmax(margins, settings),
         PolicyTarget::Gumbel => gumbel::improved_policy(&Root::of(tree), &settings.search),
         PolicyTarget::Visits => {
             let (mut weights, all) = ([0.0; PITS], tree.moves().map(|report| report.visits).sum());
             for report in tree.moves() {
                 // The engine's search spends nothing on a move once it is exact, even if that move is the best.
-                let is_sure = report.bounds.exact().is_some() && report.margin == Some(best);
+                let is_sure = report.bounds.exact().is_some() && report.margin == Some(best(margins));
                 let is_starved = is_sure && settings.search.method == Method::Engine;
                 weights[report.mv.index()] = if is_starved { all } else { report.visits } as f32;
             }
             weights
         }
     }
+}
+
+/// The weights of [`PolicyTarget::Margins`].
+#[inline]
+pub fn softmax(margins: [f32; PITS], settings: &Settings) -> [f32; PITS] {
+    let best = best(margins);
+    margins.map(|margin| ((margin - best) / settings.selfplay.temperature as f32).exp())
+}
+
+#[inline]
+pub fn best(margins: [f32; PITS]) -> f32 {
+    margins.into_iter().fold(f32::MIN, f32::max)
 }
 
 /// A finished game's samples, last move first.
@@ -91,7 +101,7 @@ mod tests {
             tree.apply(&Evaluation { priors: [1.0; PITS], margin: -9.0 }).unwrap();
         }
         tree.moves().for_each(|report| margins[report.mv.index()] = report.margin.unwrap());
-        let found = policy(&tree, margins, 2.0, &with(PolicyTarget::Visits));
+        let found = policy(&tree, margins, &with(PolicyTarget::Visits));
         assert_eq!(found[5], tree.moves().map(|report| report.visits as f32).sum::<f32>());
         assert!(found[5] > found[4]);
     }
@@ -108,7 +118,7 @@ mod tests {
         for (policy_target, first, second) in
             [(PolicyTarget::Margins, (-2.0_f32).exp(), 1.0), (PolicyTarget::Visits, 1.0, 1.0)]
         {
-            let found = policy(&tree, margins, 3.0, &with(policy_target));
+            let found = policy(&tree, margins, &with(policy_target));
             let expected = [first, second, 0.0, 0.0, 0.0, 0.0];
             assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4), "{found:?}");
         }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use half::f16;
 use mancala_engine::{Board, PITS, Position, Rules};
+use mancala_gpu::BetweenCaptures;
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 use ort::{
     session::Session,
@@ -23,7 +24,7 @@ const MAX_FIXED_BATCH: usize = 1 << 16;
 
 /// A model that is ready to evaluate boards.
 pub struct OnnxEvaluator {
-    session: Session,
+    session: BetweenCaptures<Session>,
     /// The number of rows, if the model was exported for one size of batch.
     fixed_batch: Option<usize>,
 }
@@ -32,8 +33,7 @@ impl OnnxEvaluator {
     /// Loads a model and tries it, so that one that does not fit is told so at once.
     pub fn new(path: &Path, rules: Rules, device: &Device, threads: usize) -> Result<Self, EvaluatorError> {
         // By its path, since a model's weights may lie in files beside it.
-        let session =
-            session::builder(device, Some(threads))?.commit_from_file(path).map_err(RuntimeError::from)?;
+        let session = session::open(device, Some(threads), |builder| builder.commit_from_file(path))?;
         if let Some(own) = session.metadata()?.custom("rules").and_then(|name| name.parse().ok()) {
             NetworkError::check_rules(own, rules)?;
         }

@@ -1,26 +1,32 @@
 //! Running a network: in ONNX Runtime, or on the native forward pass.
 
 mod cuda;
+mod cuda_session;
 mod foreign;
 mod native;
+mod prepared;
 mod session;
 
-use std::hint::black_box;
+use std::sync::Arc;
 
-use cuda::CudaSession;
+use cuda::Lane;
+use cuda_session::CudaSession;
+pub(super) use cuda_session::Layout;
 pub use foreign::OnnxEvaluator;
 use mancala_engine::{Board, PITS};
+use mancala_gpu::Waiting;
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
 use native::NativeSession;
+pub use prepared::Prepared;
 use session::PlainSession;
 
-use super::onnx::{self, proto::Model};
+use super::onnx;
 use crate::{
     Architecture, Device, NativePass, Network, RuntimeError,
     encoding::{self, BINS, CELLS, PIT_CELLS, decode},
 };
 
-/// A network that is ready to evaluate boards. On CUDA it must stay on the thread that made it.
+/// A network that is ready to evaluate boards.
 pub struct NetworkEvaluator {
     architecture: Architecture,
     max_batch: usize,
@@ -29,7 +35,7 @@ pub struct NetworkEvaluator {
 
 enum Backend {
     Plain(PlainSession),
-    Cuda(Box<CudaSession>),
+    Cuda(Box<Lane>),
     Native(NativeSession),
 }
 
@@ -47,23 +53,6 @@ pub enum Precision {
 
 fn choices(_: &str) -> String {
     "choose int8 or full".into()
-}
-
-/// A network's graph for one device and batch limit. Making it is the slow part of changing networks, and
-/// can be done once, on any thread, for many evaluators.
-pub struct Prepared {
-    architecture: Architecture,
-    max_batch: usize,
-    model: Model,
-}
-
-impl Prepared {
-    /// For batches of up to `max_batch` boards.
-    pub fn new(network: &Network, device: &Device, max_batch: usize) -> Self {
-        let max_batch = max_batch.max(1);
-        let model = if device.is_cuda() { onnx::folded(network, max_batch) } else { onnx::plain(network) };
-        Self { architecture: network.architecture, max_batch, model }
-    }
 }
 
 impl NetworkEvaluator {
@@ -95,7 +84,13 @@ impl NetworkEvaluator {
             None if device.is_native() => NativePass::new(network).ok_or_else(|| {
                 RuntimeError::NoRuntime(format!("a {architecture} network needs ONNX Runtime"))
             })?,
-            None => return Self::from_prepared(&Prepared::new(network, device, max_batch), device, threads),
+            None => {
+                return Self::from_prepared(
+                    &Prepared::new(&network.clone().into(), device, max_batch)?,
+                    device,
+                    threads,
+                );
+            }
         };
         let backend = Backend::Native(NativeSession::new(pass, is_int8, max_batch, threads)?);
         Ok(Self { architecture, max_batch: max_batch.max(1), backend })
@@ -103,10 +98,11 @@ impl NetworkEvaluator {
 
     #[doc(hidden)]
     pub fn from_prepared(prepared: &Prepared, device: &Device, threads: usize) -> Result<Self, RuntimeError> {
-        let &Prepared { architecture, max_batch, ref model } = prepared;
+        let &Prepared { architecture, max_batch, ref model, .. } = prepared;
         let backend = match device.gpu() {
             Some(gpu) => {
-                Backend::Cuda(Box::new(CudaSession::new(model, architecture, device, gpu, max_batch)?))
+                let session = Arc::new(CudaSession::new(prepared, device, gpu)?.into());
+                Backend::Cuda(Lane::new(session, Waiting::Spins)?.into())
             }
             None => Backend::Plain(PlainSession::new(model, device, Some(threads))?),
         };
@@ -135,9 +131,17 @@ impl NetworkEvaluator {
         assert_eq!((prepared.architecture, prepared.max_batch), (self.architecture, self.max_batch));
         match &mut self.backend {
             Backend::Plain(session) => session.swap(&prepared.model),
-            Backend::Cuda(session) => session.swap(&prepared.model),
+            Backend::Cuda(lane) => lane.session.lock().swap(prepared),
             Backend::Native(_) => Err(RuntimeError::needed()),
         }
+    }
+
+    /// On CUDA, an evaluator for another thread that shares this one's stream and weights, and so its swaps.
+    #[doc(hidden)]
+    pub fn lane(&self) -> Result<Option<Self>, RuntimeError> {
+        let Backend::Cuda(lane) = &self.backend else { return Ok(None) };
+        let backend = Backend::Cuda(Lane::new(lane.session.clone(), Waiting::Sleeps)?.into());
+        Ok(Some(Self { backend, ..*self }))
     }
 
     /// The type that it rounds to, `fp16` or `int8`, if it does not keep to 32-bit floats.
@@ -153,7 +157,7 @@ impl NetworkEvaluator {
     pub fn warm_up(&mut self) -> Result<(), RuntimeError> {
         match &mut self.backend {
             Backend::Plain(_) | Backend::Native(_) => Ok(()),
-            Backend::Cuda(session) => session.capture_all(),
+            Backend::Cuda(lane) => lane.capture_all(),
         }
     }
 
@@ -164,7 +168,7 @@ impl NetworkEvaluator {
         for part in boards.chunks(self.max_batch) {
             all.extend(match &mut self.backend {
                 Backend::Plain(session) => session.distributions(self.architecture, part)?,
-                Backend::Cuda(session) => session.distributions(part)?,
+                Backend::Cuda(lane) => lane.distributions(part)?,
                 Backend::Native(session) => {
                     session.pass.outputs(part).into_iter().flat_map(|outputs| outputs.1).collect()
                 }
@@ -174,35 +178,26 @@ impl NetworkEvaluator {
     }
 }
 
-/// The host's part of evaluating these boards, with no network, so that it can be timed alone.
-pub fn host_part(architecture: Architecture, boards: &[Board], evaluations: &mut [Evaluation]) {
-    let (mut cells, mut seeds) = (vec![0; boards.len() * architecture.cells()], vec![0; boards.len()]);
-    encode(architecture, boards, &mut cells, &mut seeds);
-    black_box((cells, seeds));
-    for (&board, evaluation) in boards.iter().zip(evaluations) {
-        *evaluation = decode(board, black_box(&[0.0; PITS]), 0.0);
-    }
-}
-
 impl Evaluator for NetworkEvaluator {
     fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
         for (boards, evaluations) in boards.chunks(self.max_batch).zip(evaluations.chunks_mut(self.max_batch))
         {
-            let finish = |policies: &[f32], margins: &[f32]| {
-                let answers = policies.as_chunks().0.iter().zip(margins);
-                for ((&board, evaluation), (logits, &margin)) in
-                    boards.iter().zip(&mut *evaluations).zip(answers)
-                {
-                    *evaluation = decode(board, logits, margin);
-                }
-            };
             match &mut self.backend {
-                Backend::Plain(session) => session.run(self.architecture, boards, finish)?,
-                Backend::Cuda(session) => session.run(boards, finish)?,
+                Backend::Plain(session) => session.run(self.architecture, boards, evaluations)?,
+                Backend::Cuda(lane) => lane.run(boards, evaluations)?,
                 Backend::Native(session) => session.run(boards, evaluations),
             }
         }
         Ok(())
+    }
+
+    fn prefetch(&mut self, boards: &[Board]) -> Result<bool, EvaluatorError> {
+        match &mut self.backend {
+            Backend::Cuda(lane) if (1..=self.max_batch).contains(&boards.len()) => {
+                Ok(lane.prefetch(boards).map(|()| true)?)
+            }
+            _ => Ok(false),
+        }
     }
 
     fn spreads(&mut self, boards: &[Board]) -> Result<Option<Vec<f32>>, EvaluatorError> {
@@ -221,5 +216,13 @@ fn encode(architecture: Architecture, boards: &[Board], cells: &mut [i32], seeds
             cells[PIT_CELLS..CELLS].copy_from_slice(&rows[PIT_CELLS..]);
         }
         *seeds = board.seeds().into();
+    }
+}
+
+/// Turns the graph's outputs into as many evaluations as there are boards.
+fn decode_all(boards: &[Board], policies: &[f32], margins: &[f32], evaluations: &mut [Evaluation]) {
+    let answers = policies.as_chunks::<PITS>().0.iter().zip(margins);
+    for ((&board, evaluation), (logits, &margin)) in boards.iter().zip(evaluations).zip(answers) {
+        *evaluation = decode(board, logits, margin);
     }
 }

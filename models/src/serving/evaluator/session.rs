@@ -1,6 +1,8 @@
 //! An ordinary ONNX Runtime session, with inputs and outputs on the host.
 
 use mancala_engine::Board;
+use mancala_gpu::BetweenCaptures;
+use mancala_search::Evaluation;
 use ort::{
     ep,
     session::{
@@ -9,17 +11,21 @@ use ort::{
     value::Tensor,
 };
 
-use super::encode;
+use super::{decode_all, encode};
 use crate::{Architecture, Device, RuntimeError, serving::onnx::proto::Model};
 
 pub struct PlainSession {
-    session: Session,
+    session: BetweenCaptures<Session>,
     device: Device,
     threads: Option<usize>,
 }
 
-/// Without `threads`, ONNX Runtime chooses.
-pub fn builder(device: &Device, threads: Option<usize>) -> Result<SessionBuilder, RuntimeError> {
+/// A session of the model that `commit` gives. Without `threads`, ONNX Runtime chooses.
+pub fn open(
+    device: &Device,
+    threads: Option<usize>,
+    commit: impl FnOnce(&mut SessionBuilder) -> ort::Result<Session>,
+) -> Result<BetweenCaptures<Session>, RuntimeError> {
     let mut builder = Session::builder(device.environment()?)?;
     if let Some(threads) = threads {
         builder = builder.with_intra_threads(threads.max(1))?.with_flush_to_zero()?;
@@ -27,12 +33,12 @@ pub fn builder(device: &Device, threads: Option<usize>) -> Result<SessionBuilder
     if device.is_cuda() {
         builder = builder.with_execution_providers([ep::CUDA::default().build().error_on_failure()])?;
     }
-    Ok(builder)
+    Ok(BetweenCaptures::new(|| commit(&mut builder))?)
 }
 
 impl PlainSession {
     pub fn new(model: &Model, device: &Device, threads: Option<usize>) -> Result<Self, RuntimeError> {
-        let session = builder(device, threads)?.commit_from_memory(&model.bytes())?;
+        let session = open(device, threads, |builder| builder.commit_from_memory(&model.bytes()))?;
         Ok(Self { session, device: device.clone(), threads })
     }
 
@@ -41,17 +47,21 @@ impl PlainSession {
         Ok(())
     }
 
-    /// Hands the policies and margins to `finish`.
     pub fn run(
         &mut self,
         architecture: Architecture,
         boards: &[Board],
-        finish: impl FnOnce(&[f32], &[f32]),
+        evaluations: &mut [Evaluation],
     ) -> Result<(), RuntimeError> {
         let options =
             RunOptions::new()?.with_outputs(OutputSelector::no_default().with("policy").with("margin"));
         let outputs = self.outputs(architecture, boards, &options)?;
-        finish(outputs["policy"].try_extract_tensor()?.1, outputs["margin"].try_extract_tensor()?.1);
+        decode_all(
+            boards,
+            outputs["policy"].try_extract_tensor()?.1,
+            outputs["margin"].try_extract_tensor()?.1,
+            evaluations,
+        );
         Ok(())
     }
 

@@ -68,6 +68,18 @@ impl Builder {
         output
     }
 
+    /// One of our own operators, whose outputs are the graph's: each with its name, element and row.
+    pub fn own_op(&mut self, operator: &str, input: String, outputs: &[(&str, i32, usize)]) {
+        self.graph.outputs.extend(outputs.iter().map(|&(name, element, row)| batched(name, element, &[row])));
+        self.graph.nodes.push(Node {
+            inputs: vec![input],
+            outputs: outputs.iter().map(|output| output.0.to_owned()).collect(),
+            operator: operator.to_owned(),
+            attributes: Vec::new(),
+            domain: super::OWN_DOMAIN.into(),
+        });
+    }
+
     /// Multiplies by a constant matrix with this many columns.
     pub fn times(&mut self, value: &str, matrix: &[f32], columns: usize) -> String {
         let dims = [matrix.len() / columns, columns];
@@ -96,9 +108,8 @@ impl Builder {
 
     pub fn finish(self) -> Model {
         let mut opsets = vec![Opset { domain: String::new(), version: 17 }];
-        if self.graph.nodes.iter().any(|node| node.domain == MICROSOFT) {
-            opsets.push(Opset { domain: MICROSOFT.into(), version: 1 });
-        }
+        let other = self.graph.nodes.iter().find(|node| !node.domain.is_empty());
+        opsets.extend(other.map(|node| Opset { domain: node.domain.clone(), version: 1 }));
         Model {
             ir_version: 8,
             producer_name: "mancala".into(),

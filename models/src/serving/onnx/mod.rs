@@ -1,6 +1,6 @@
 //! A network as an ONNX graph: for export, for a CPU, or fitted to CUDA.
 //!
-//! The graphs that we serve take `cells` (rows of the feature table) and `seeds`. They give `policy` (the
+//! But for the fused one, the graphs that we serve take `cells` (rows of the feature table) and `seeds`. They give `policy` (the
 //! moves' logits), `distribution` (the bins' chances) and `margin` (its mean, were `seeds` even).
 
 mod builder;
@@ -13,10 +13,22 @@ use builder::Builder;
 use mancala_engine::{MAX_SEEDS, PITS};
 use proto::Model;
 
+use super::fused::{ANSWER, BOARD};
 use crate::{
     Network,
     encoding::{self, BINS, CELLS, COUNTS, FEATURES, OUTPUTS},
 };
+
+pub const OWN_DOMAIN: &str = "mancala";
+pub const FUSED: &str = "DenseNetwork";
+
+/// The whole network as the fused operator, which takes `boards` and gives `answers` and `distribution`.
+pub(crate) fn fused() -> Model {
+    let mut graph = Builder::new(proto::FLOAT16);
+    let boards = graph.input("boards", proto::UINT8, &[BOARD]);
+    graph.own_op(FUSED, boards, &[("answers", proto::FLOAT, ANSWER), ("distribution", proto::FLOAT16, BINS)]);
+    graph.finish()
+}
 
 /// The layers as they are defined, in 32-bit floats and standard operators.
 pub(crate) fn plain(network: &Network) -> Model {

@@ -1,6 +1,5 @@
 //! Choosing a device, and starting ONNX Runtime for it.
 
-mod gpu;
 mod install;
 mod library;
 pub mod toolkit;
@@ -8,7 +7,7 @@ mod wheels;
 
 use std::{fmt, path::PathBuf, str::FromStr};
 
-pub use gpu::Gpu;
+use mancala_gpu::{Gpu, GpuError};
 use ort::{environment::Environment, ep, logging::LogLevel, session::Session};
 use parking_lot::Mutex;
 
@@ -58,11 +57,11 @@ impl<R> From<ort::Error<R>> for RuntimeError {
     }
 }
 
-impl From<cudarc::driver::DriverError> for RuntimeError {
-    fn from(error: cudarc::driver::DriverError) -> Self {
-        match error.0 {
-            cudarc::driver::sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY => Self::OutOfMemory,
-            code => Self::Failed(format!("CUDA: {code:?}")),
+impl From<GpuError> for RuntimeError {
+    fn from(error: GpuError) -> Self {
+        match error {
+            GpuError::OutOfMemory => Self::OutOfMemory,
+            GpuError::Failed(cause) => Self::Failed(cause),
         }
     }
 }
@@ -106,18 +105,18 @@ impl Device {
     /// NVIDIA card, of what [`DeviceChoice::Auto`] took and why.
     /// A process loads one build of ONNX Runtime, the first.
     pub fn select(choice: DeviceChoice, note: &dyn Fn(&str)) -> Result<Self, RuntimeError> {
-        Self::select_with_libraries(choice, &[], note)
+        Self::select_with_compiler(choice, false, note)
     }
 
-    /// As [`Device::select`], for a job that needs more of CUDA's libraries than serving does.
+    /// As [`Device::select`], for a job that may need NVRTC, which serving can do without.
     #[doc(hidden)]
-    pub fn select_with_libraries(
+    pub fn select_with_compiler(
         choice: DeviceChoice,
-        libraries: &[toolkit::Library],
+        needs_compiler: bool,
         note: &dyn Fn(&str),
     ) -> Result<Self, RuntimeError> {
         if choice != DeviceChoice::Cpu {
-            match Self::cuda(libraries, note) {
+            match Self::cuda(needs_compiler, note) {
                 Ok((environment, gpu)) => {
                     if choice == DeviceChoice::Auto {
                         note(&format!("device: cuda, because {} works", gpu.name));
@@ -185,8 +184,8 @@ impl Device {
         LOADED.lock().as_ref().map(|(_, version)| version.clone()).unwrap_or_default()
     }
 
-    fn cuda(libraries: &[toolkit::Library], note: &dyn Fn(&str)) -> Result<(Environment, Gpu), String> {
-        let gpu = Gpu::find(libraries)?;
+    fn cuda(needs_compiler: bool, note: &dyn Fn(&str)) -> Result<(Environment, Gpu), String> {
+        let gpu = Gpu::find(&toolkit::library_folders(), needs_compiler)?;
         let environment = environment(true, note)?;
         let builder = Session::builder(&environment).map_err(|error| one_line(&error))?;
         builder.with_execution_providers([ep::CUDA::default().build().error_on_failure()]).map_err(
@@ -199,6 +198,12 @@ impl Device {
         )?;
         Ok((environment, gpu))
     }
+}
+
+/// The same device, on which kernels keep to what Ampere and Ada have, so that a Hopper card can test that form.
+pub fn without_wgmma(mut device: Device) -> Device {
+    device.gpu.iter_mut().for_each(|gpu| gpu.has_wgmma = false);
+    device
 }
 
 impl fmt::Display for Device {

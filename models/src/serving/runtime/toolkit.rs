@@ -1,50 +1,12 @@
-//! CUDA's libraries and headers, from the system or from NVIDIA's wheels in the cache folder.
+//! CUDA's libraries and headers, from NVIDIA's wheels in the cache folder.
 
 use std::path::PathBuf;
 
 use super::{
-    library::{alias, is_cut_off, libraries_in},
+    library::{is_cut_off, libraries_in},
     wheels,
 };
 use crate::cache_folder;
-
-/// One of NVIDIA's libraries. Loading a library runs its code, so only this module can name one.
-#[derive(Clone, Copy)]
-pub struct Library {
-    file: &'static str,
-    /// The wheel that has it.
-    pub wheel: &'static str,
-}
-
-/// What ONNX Runtime's CUDA provider loads, each after those that it needs.
-pub const LIBRARIES: &[Library] = if cfg!(windows) {
-    &[
-        Library { file: "cudart64_13.dll", wheel: "nvidia-cuda-runtime" },
-        Library { file: "cublasLt64_13.dll", wheel: "nvidia-cublas" },
-        Library { file: "cublas64_13.dll", wheel: "nvidia-cublas" },
-        Library { file: "cudnn64_9.dll", wheel: "nvidia-cudnn-cu13" },
-    ]
-} else {
-    &[
-        Library { file: "libcudart.so.13", wheel: "nvidia-cuda-runtime" },
-        Library { file: "libcublasLt.so.13", wheel: "nvidia-cublas" },
-        Library { file: "libcublas.so.13", wheel: "nvidia-cublas" },
-        Library { file: "libcurand.so.10", wheel: "nvidia-curand" },
-        Library { file: "libcudnn.so.9", wheel: "nvidia-cudnn-cu13" },
-    ]
-};
-
-/// What training needs as well.
-pub const COMPILER: Library = Library {
-    file: if cfg!(windows) { "nvrtc64_130_0.dll" } else { "libnvrtc.so.13" },
-    wheel: "nvidia-cuda-nvrtc",
-};
-
-/// The names that cudarc tries first. A system's toolkit of any version has them, and the wheels do not.
-const UNVERSIONED: [&str; 2] = ["libcublasLt.so", "libnvrtc.so"];
-
-#[cfg(test)]
-pub(super) const ABSENT: Library = Library { file: "libabsent.so.13", wheel: "nvidia-absent" };
 
 /// CUDA 13.0, since a driver refuses kernels from a newer compiler than itself.
 const WHEELS: [&str; 7] = [
@@ -66,14 +28,15 @@ pub fn installed_cuda() -> Option<PathBuf> {
     Some(folder().join("cu13")).filter(|toolkit| toolkit.is_dir())
 }
 
-fn library_folders() -> [PathBuf; 2] {
-    ["cu13", "cudnn"].map(|part| folder().join(part).join("lib"))
+/// Where the wheels' libraries are. A library opens others of them by itself, so one that is cut off spoils them all.
+pub fn library_folders() -> Vec<PathBuf> {
+    let folders = ["cu13", "cudnn"].map(|part| folder().join(part).join("lib"));
+    let is_damaged = || folders.iter().flat_map(|folder| libraries_in(folder)).any(|path| is_cut_off(&path));
+    if installed_cuda().is_none() || is_damaged() { Vec::new() } else { folders.into() }
 }
 
-/// A library opens others of these by itself, so one that is cut off spoils them all.
 fn is_whole() -> bool {
-    let mut libraries = library_folders().into_iter().flat_map(|folder| libraries_in(&folder));
-    installed_cuda().is_some() && !libraries.any(|path| is_cut_off(&path))
+    !library_folders().is_empty()
 }
 
 /// Installs them, unless they are there and whole.
@@ -86,33 +49,4 @@ pub fn install_cuda(note: &dyn Fn(&str)) -> Result<(), String> {
     }
     let installed = wheels::install(&WHEELS, "nvidia", &folder(), is_whole);
     installed.map_err(|cause| format!("cannot install CUDA into {}: {cause}", folder().display()))
-}
-
-impl Library {
-    /// Its file's name.
-    pub fn file(self) -> &'static str {
-        self.file
-    }
-
-    /// Loads it for the life of the process, after which others find it by name. The wheels' comes first,
-    /// so that their versions stay together. Returns the name or the path that loaded.
-    pub fn load(self) -> Option<PathBuf> {
-        let folders = if is_whole() { library_folders().into() } else { Vec::new() };
-        let load = |file: &str| {
-            // SAFETY: these are NVIDIA's libraries, and they are never unloaded.
-            let loads =
-                |path: &PathBuf| unsafe { libloading::Library::new(path) }.map(std::mem::forget).is_ok();
-            folders.iter().map(|folder| folder.join(file)).chain([file.into()]).find(loads)
-        };
-        if self.file == COMPILER.file {
-            // NVRTC opens this by name when it first compiles, and does not look beside itself.
-            load("libnvrtc-builtins.so.13.0");
-        }
-        let path = load(self.file)?;
-        if let Some(name) = self.file.strip_suffix(".13").filter(|name| UNVERSIONED.contains(name)) {
-            // If this fails, cudarc searches as it would have.
-            let _ = alias(name, self.file);
-        }
-        Some(path)
-    }
 }

@@ -5,17 +5,18 @@
 //! neighbouring rows are one column's input, and a layer is one strided product with no copying. A dense
 //! network is the case of one column, one tap and no zeros.
 
-use std::sync::Arc;
-
-use cudarc::driver::{CudaStream, DriverError};
-use mancala_models::{
-    Architecture,
-    internal::encoding::{COLUMNS, FEATURES, OUTPUTS},
+use mancala_gpu::{Buffer, Gpu, GpuError, Stream};
+use mancala_models::internal::{
+    Tower,
+    encoding::{COLUMNS, FEATURES, OUTPUTS},
 };
 
-use crate::{Config, cuda::Buffer, sample::Sample};
+use crate::{Config, sample::Sample};
 
-/// Sizes in elements.
+/// Puts weights from 0.0001 to 1.75 in the range of fp8.
+pub const FP8_WEIGHT_SCALE: f32 = 256.0;
+
+/// Sizes in elements, and the form of the products.
 #[derive(Clone, Copy)]
 pub struct Geometry {
     pub batch: usize,
@@ -28,19 +29,31 @@ pub struct Geometry {
     pub channels: usize,
     /// In a row of features.
     pub feature_channels: usize,
+    pub bf16: bool,
+    /// If the trunk is fused.
+    pub tower: Option<Tower>,
+    /// Whether the trunk's forward and backward products are in fp8. Its weights' gradients never are.
+    pub fp8: bool,
+    /// It undoes the mean over a step's samples, and centres them in the range.
+    pub fp8_gradient_scale: f32,
 }
 
 impl Geometry {
-    pub fn new(architecture: Architecture, batch: usize) -> Self {
-        Self {
-            batch,
+    pub fn new(config: &Config, gpu: &Gpu, bf16: bool) -> Result<Self, GpuError> {
+        let (architecture, settings) = (config.architecture(), &config.settings.learner);
+        Ok(Self {
+            batch: settings.batch,
             layers: architecture.layers().count,
             columns: architecture.either(1, COLUMNS),
             taps: architecture.either(1, 3),
             gap: architecture.either(0, 1),
             channels: architecture.either(1, 2) * architecture.width(),
             feature_channels: architecture.either(architecture.filled_cells(), 2) * FEATURES,
-        }
+            bf16,
+            tower: Tower::new(architecture, gpu)?.filter(|_| bf16),
+            fp8: settings.fp8 && bf16 && gpu.has_fp8(),
+            fp8_gradient_scale: 256.0 * settings.samples_per_step() as f32,
+        })
     }
 
     /// Rows from one position to the next.
@@ -51,6 +64,11 @@ impl Geometry {
     /// Rows in a batch's activations, with zeros at the end for the last position's taps.
     pub fn rows(self) -> usize {
         (self.batch + self.gap) * self.pitch()
+    }
+
+    /// Of one layer's activations.
+    pub fn size(self) -> usize {
+        self.rows() * self.channels
     }
 
     /// Where a layer starts among the folded weights. The stem follows the last one.
@@ -84,6 +102,12 @@ pub struct Buffers {
     pub folded: Buffer,
     /// For convolutions, each layer as `[input][reversed tap][output]`, which takes gradients backwards.
     pub mirrored: Buffer,
+    /// The trunk's layers for the forward pass and then for the backward one, if they are fused or in fp8.
+    pub packed: Buffer,
+    /// One layer's input in fp8.
+    pub rounded: Buffer,
+    /// A bit for each hidden value of a fused trunk.
+    pub masks: Buffer,
     pub folded_gradient: Buffer,
     pub gradient: Buffer,
     /// Sums of squares: of the gradient, then of each layer's Muon update.
@@ -95,30 +119,27 @@ pub struct Buffers {
 }
 
 impl Buffers {
-    pub fn new(
-        stream: &Arc<CudaStream>,
-        config: &Config,
-        geometry: Geometry,
-        bf16: bool,
-    ) -> Result<Self, DriverError> {
-        let (architecture, Geometry { batch, layers, channels, .. }) = (config.architecture(), geometry);
+    pub fn new(stream: &Stream, config: &Config, geometry: Geometry) -> Result<Self, GpuError> {
+        let (architecture, Geometry { batch, layers, channels, bf16, .. }) =
+            (config.architecture(), geometry);
+        let (fused, fp8) = (usize::from(geometry.tower.is_some()), usize::from(geometry.fp8));
         let narrow = |elements| Buffer::new(stream, elements, if bf16 { 2 } else { 4 });
         let wide = |elements| Buffer::new(stream, elements, 4);
-        let table: &[u8] = bytemuck::cast_slice(architecture.feature_table());
-        let mut feature_table = Buffer::new(stream, table.len(), 1)?;
-        stream.memcpy_htod(table, &mut feature_table.bytes)?;
         let (trunk, grams) = (architecture.layers().range().end, layers * architecture.width().pow(2));
         Ok(Self {
             upload: Buffer::new(stream, 1 + config.settings.learner.samples_per_step(), size_of::<Sample>())?,
-            feature_table,
+            feature_table: Buffer::of(stream, architecture.feature_table())?,
             features: narrow(geometry.rows() * geometry.feature_channels)?,
-            activations: narrow((layers + 1) * geometry.rows() * channels)?,
-            activation_gradients: narrow((layers + 1) * geometry.rows() * channels)?,
+            activations: narrow((layers + 1) * geometry.size())?,
+            activation_gradients: narrow((layers + 1) * geometry.size())?,
             logits: wide(batch * OUTPUTS)?,
             logit_gradients: narrow(batch * OUTPUTS)?,
             losses: wide(3)?,
             folded: narrow(geometry.folded_weights())?,
             mirrored: narrow(geometry.gap * geometry.folded_layer(layers))?,
+            packed: Buffer::new(stream, (fused + fp8) * 2 * geometry.folded_layer(layers), 1 + fused)?,
+            rounded: Buffer::new(stream, fp8 * geometry.size(), 1)?,
+            masks: Buffer::new(stream, fused * layers / 2 * batch.next_multiple_of(128) * channels / 8, 1)?,
             folded_gradient: wide(geometry.folded_weights())?,
             gradient: wide(architecture.weights())?,
             squares: wide(1 + layers)?,

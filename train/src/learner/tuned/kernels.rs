@@ -1,18 +1,17 @@
 //! The source of our kernels, for one network and batch.
 
-use std::fmt::Write;
-
 use mancala_engine::{MAX_SEEDS, PITS};
+use mancala_gpu::{THREADS, define};
 use mancala_models::{Architecture, internal::encoding};
 
-use super::buffers::Geometry;
-use crate::{Config, cuda::THREADS, learner::optimizer, sample::Sample};
+use super::buffers::{FP8_WEIGHT_SCALE, Geometry};
+use crate::{Config, learner::optimizer, sample::Sample};
 
 /// The kernels, after a constant for every size and setting that they use.
-pub fn source(config: &Config, geometry: Geometry, bf16: bool) -> String {
+pub fn source(config: &Config, geometry: Geometry) -> String {
     let (architecture, settings) = (config.architecture(), &config.settings.learner);
     let integers = [
-        ("BF16", usize::from(bf16)),
+        ("BF16", usize::from(geometry.bf16)),
         ("THREADS", THREADS),
         ("PITS", PITS),
         ("MAX_SEEDS", MAX_SEEDS.into()),
@@ -53,14 +52,14 @@ pub fn source(config: &Config, geometry: Geometry, bf16: bool) -> String {
         ("BETA1", optimizer::ADAM_BETAS[0]),
         ("BETA2", optimizer::ADAM_BETAS[1]),
         ("EPSILON", optimizer::EPSILON),
+        ("FP8_WEIGHT_SCALE", FP8_WEIGHT_SCALE),
+        ("FP8_GRADIENT_SCALE", geometry.fp8_gradient_scale),
     ];
-    let mut source = format!(
-        "__device__ const int PIT_OF_CELL[] = {{{}}};\n",
-        encoding::PIT_OF_CELL.map(|pit| pit.to_string()).join(", ")
-    );
-    let values = integers.map(|(name, value)| (name, value.to_string())).into_iter();
-    for (name, value) in values.chain(floats.map(|(name, value)| (name, format!("({value:e}f)")))) {
-        let _ = writeln!(source, "#define {name} {value}");
-    }
-    source + include_str!("common.cu") + include_str!("pass.cu") + include_str!("optimizer.cu")
+    let cells = encoding::PIT_OF_CELL.map(|pit| pit.to_string()).join(", ");
+    let mut source =
+        format!("__device__ const int PIT_OF_CELL[] = {{{cells}}};\n") + &define(&integers, &floats);
+    source.extend([include_str!("common.cu"), include_str!("pass.cu"), include_str!("optimizer.cu")]);
+    source.extend(geometry.tower.map(|tower| tower.source(true) + include_str!("fused.cu")));
+    source.extend(geometry.fp8.then_some(include_str!("fp8.cu")));
+    source
 }

@@ -6,135 +6,134 @@
 
 mod buffers;
 mod kernels;
+mod operation;
+mod passes;
 mod program;
+mod update;
 
-use std::sync::Arc;
-
-use buffers::{Buffers, Geometry};
 use burn_cuda::Cuda;
 use burn_tensor::Tensor;
-use cudarc::driver::{CudaEvent, CudaGraph, CudaModule, CudaStream, PinnedHostSlice, sys::CUevent_flags};
-use mancala_models::internal::{Gpu, Work};
-use program::{Operation, Program};
+use mancala_gpu::{Event, Gpu, Graph, Pinned, Product, Waiting};
+use mancala_models::internal::{Weights, Work};
+pub use operation::custom_tower;
+use program::{Machine, Operation};
 
-use super::{Probe, State, Step, optimizer::Rates, state::download};
-use crate::{
-    Config, TrainError,
-    cuda::{self, Blas, Product, capture},
-    sample::Sample,
+use super::{
+    Probe, State, Step,
+    burn_cuda::{address, synchronize},
+    optimizer::Rates,
+    state::download,
 };
+use crate::{Config, TrainError, sample::Sample};
 
 /// Steps that the host may be ahead of the device.
 const STAGES: usize = 3;
 
 pub struct Tuned {
-    graph: CudaGraph,
+    graph: Graph,
     /// Host memory for a step's upload, and the event that says when it may be written again.
-    stages: Vec<(PinnedHostSlice<u8>, CudaEvent)>,
+    stages: Vec<(Pinned, Event)>,
     operations: Vec<Operation>,
-    buffers: Buffers,
+    machine: Machine,
     state: State<Tensor<Cuda, 1>>,
-    stream: Arc<CudaStream>,
-    /// The graph uses their kernels and workspace.
-    _libraries: (Blas, Arc<CudaModule>),
+    addresses: State<u64>,
 }
 
 impl Tuned {
     pub fn new(config: &Config, state: State, gpu: &Gpu, bf16: bool) -> Result<Self, TrainError> {
-        let stream = gpu.stream()?;
-        let geometry = Geometry::new(config.architecture(), config.settings.learner.batch);
-        let buffers = Buffers::new(&stream, config, geometry, bf16)?;
-        let module = cuda::compile(&kernels::source(config, geometry, bf16), gpu)?;
-        let mut blas = Blas::new(&stream)?;
+        let mut machine = Machine::new(config, gpu, bf16)?;
         // Burn panics when it cannot allocate.
-        if gpu.context.mem_get_info()?.0 < 5 * size_of_val(state.weights.as_slice()) {
+        if gpu.free_bytes()? < 5 * size_of_val(state.weights.as_slice()) {
             return Err(TrainError::OutOfMemory);
         }
         let state = state.into_burn::<Cuda>();
-        cuda::synchronize_burn()?;
+        synchronize()?;
+        // They stay put, since no Burn operation replaces these tensors.
         let addresses = state.map(address);
 
-        let program = Program::new(config, geometry, &buffers, &addresses);
-        let (first_fold, operations) = (program.first_fold(), program.step());
-        // SAFETY: the program's matrices and arguments lie in `buffers` and `state`, which outlive the graph.
-        // Planning runs products on zeros, which leaves every buffer as it was.
-        let graph = unsafe {
-            for product in operations.iter().filter_map(Operation::product) {
-                blas.plan(&product, Blas::CANDIDATES)?;
+        let operations = machine.write(|program| {
+            program.repack();
+            for batch in 0..config.settings.learner.accumulation {
+                program.forward(batch);
+                program.head(batch);
+                program.backward(batch);
             }
-            first_fold.start(&module, &stream)?;
-            capture(&stream, || {
-                operations.iter().try_for_each(|operation| match operation {
-                    Operation::Product(product) => blas.multiply(product),
-                    Operation::Launch { launch, .. } => launch.start(&module, &stream),
-                })
-            })?
+            program.unfold();
+            program.update(&addresses);
+        });
+        // Each step's update folds the weights for the next.
+        let first_fold = machine.write(|program| program.fold(addresses.weights));
+        // SAFETY: the operations use the machine and the state, which is kept as long as the graph is.
+        let graph = unsafe {
+            let graph = machine.capture(&operations)?;
+            machine.start(&first_fold).map(|()| graph)?
         };
-        let new_stage = |_| {
-            // SAFETY: a step writes all of a stage that the kernels read.
-            let memory = unsafe { gpu.context.alloc_pinned_with_flags(buffers.upload.bytes.len(), 0) }?;
-            Ok((memory, gpu.context.new_event(Some(CUevent_flags::CU_EVENT_BLOCKING_SYNC))?))
-        };
-        let stages = (0..STAGES).map(new_stage).collect::<Result<_, TrainError>>()?;
-        Ok(Self { graph, stages, operations, buffers, state, stream, _libraries: (blas, module) })
+        let (stream, bytes) = (&machine.stream, machine.buffers.upload.bytes());
+        let stages =
+            (0..STAGES).map(|_| Ok((Pinned::new(stream, bytes)?, Event::new(stream, Waiting::Sleeps)?)));
+        Ok(Self {
+            graph,
+            stages: stages.collect::<Result<_, TrainError>>()?,
+            operations,
+            machine,
+            state,
+            addresses,
+        })
     }
 }
 
 impl Step for Tuned {
     fn step(&mut self, samples: &[Sample], rates: Rates) -> Result<(), TrainError> {
         self.stages.rotate_left(1);
-        let (memory, copied) = &mut self.stages[0];
-        copied.synchronize()?;
-        let bytes = memory.as_mut_slice()?;
+        let (bytes, copied) = &mut self.stages[0];
+        copied.wait()?;
         bytes[..size_of::<Rates>()].copy_from_slice(bytemuck::bytes_of(&rates));
         bytes[size_of::<Sample>()..].copy_from_slice(bytemuck::cast_slice(samples));
-        self.stream.memcpy_htod(bytes, &mut self.buffers.upload.bytes)?;
-        copied.record(&self.stream)?;
-        Ok(self.graph.launch()?)
+        self.machine.buffers.upload.upload(bytes)?;
+        copied.record(&self.machine.stream)?;
+        // SAFETY: its memory is ours.
+        Ok(unsafe { self.graph.launch() }?)
     }
 
     fn take_losses(&mut self) -> Result<[f32; 3], TrainError> {
-        let sums: Vec<f32> = self.buffers.losses.download()?;
-        self.stream.memset_zeros(&mut self.buffers.losses.bytes)?;
-        Ok([sums[0], sums[1], sums[2]])
+        let (losses, mut sums) = (&mut self.machine.buffers.losses, [0.0; 3]);
+        losses.read(0, &mut sums)?;
+        losses.clear()?;
+        Ok(sums)
     }
 
-    fn average(&mut self) -> Result<Vec<f32>, TrainError> {
-        self.stream.synchronize()?;
-        Ok(download(&self.state.average))
+    fn average(&mut self) -> Result<Weights, TrainError> {
+        // SAFETY: the state outlives the stream's work.
+        Ok(unsafe {
+            Weights::copied(self.machine.config.architecture(), self.addresses.average, &self.machine.stream)
+        }?)
     }
 
     fn state(&mut self) -> Result<State, TrainError> {
-        self.stream.synchronize()?;
+        self.machine.stream.synchronize()?;
         Ok(self.state.map(download))
     }
 
     fn probe(&mut self) -> Result<Probe, TrainError> {
-        Ok(Probe { logits: self.buffers.logits.download()?, gradient: self.buffers.gradient.download()? })
+        let buffers = &self.machine.buffers;
+        Ok(Probe { logits: buffers.logits.download()?, gradient: buffers.gradient.download()? })
     }
 
     fn work(&self) -> Option<(Work, Vec<Product>)> {
-        let products: Vec<Product> = self.operations.iter().filter_map(Operation::product).collect();
         let work = Work {
-            operations: products.iter().map(Product::operations).sum(),
+            operations: self.operations.iter().map(Operation::arithmetic).sum(),
             bytes: self.operations.iter().map(Operation::bytes).sum(),
             launches: self.operations.len(),
-            uploaded: self.buffers.upload.bytes.len(),
+            uploaded: self.machine.buffers.upload.bytes(),
             downloaded: 0,
         };
-        Some((work, products))
+        Some((work, self.operations.iter().filter_map(Operation::product).collect()))
     }
 }
 
 impl Drop for Tuned {
     /// Burn does not know of our stream, so its tensors must not be freed under a running step.
     fn drop(&mut self) {
-        let _ = self.stream.synchronize();
+        let _ = self.machine.stream.synchronize();
     }
-}
-
-/// A vector's place on the device. It stays put, since no Burn operation replaces the tensor.
-fn address(tensor: &Tensor<Cuda, 1>) -> u64 {
-    let tensor = tensor.clone().into_primitive().tensor();
-    tensor.client.get_resource(tensor.handle).expect("the tensor has been written").resource().ptr
 }

@@ -56,11 +56,11 @@ extern "C" __global__ void unfold(const float* folded, float* gradient, float* s
 }
 
 // Muon's Nesterov momentum for layer blockIdx.y, and the sum of its squares.
-extern "C" __global__ void momentum(const float* gradient, float* momenta, Narrow* updates, float* squares) {
+extern "C" __global__ void momentum(const float* gradients, float* momenta, Narrow* updates, float* squares) {
     float clip = clipping(squares), sum = 0;
     for (int at = thread_index() * 4; at < LAYER_SIZE; at += gridDim.x * THREADS * 4) {
         int weight = blockIdx.y * LAYER_SIZE + at;
-        Quad gradient = load(gradient + weight), moment = load(momenta + weight), ahead;
+        Quad gradient = load(gradients + weight), moment = load(momenta + weight), ahead;
         for (int i = 0; i < 4; i++) {
             moment.at[i] = moment.at[i] * MUON_MOMENTUM + gradient.at[i] * clip;
             ahead.at[i] = moment.at[i] * MUON_MOMENTUM + gradient.at[i] * clip;
@@ -79,7 +79,7 @@ extern "C" __global__ void normalise(Narrow* updates, const float* squares) {
 }
 
 // Moves the weights and their average, and folds the weights for the next step.
-extern "C" __global__ void update(const Rates* rates, const float* gradient, const float* squares,
+extern "C" __global__ void update(const Rates* rates, const float* gradients, const float* squares,
                                   const Narrow* muon, float* weights, float* averages, float* momenta,
                                   float* variances, Narrow* folded, Narrow* mirrored) {
     int weight = thread_index() * 4;
@@ -89,7 +89,7 @@ extern "C" __global__ void update(const Rates* rates, const float* gradient, con
         change = load_narrow(muon + weight);
         for (int i = 0; i < 4; i++) change.at[i] *= MUON_SCALE;
     } else {
-        Quad gradient = load(gradient + weight), moment = load(momenta + weight), variance = load(variances + weight);
+        Quad gradient = load(gradients + weight), moment = load(momenta + weight), variance = load(variances + weight);
         for (int i = 0; i < 4; i++) {
             float clipped = gradient.at[i] * clipping(squares);
             moment.at[i] = moment.at[i] * BETA1 + clipped * (1 - BETA1);

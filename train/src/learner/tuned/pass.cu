@@ -115,9 +115,13 @@ extern "C" __global__ void loss(const Sample* samples, const float* logits, Narr
     add_to(losses + 2, first == 0 ? error * error * share : 0);
 }
 
-extern "C" __global__ void relu_backward(Narrows<8>* gradients, const Narrows<8>* outputs) {
-    if (thread_index() >= ROWS * (CHANNELS / 8)) return;
+// Clears those of this thread's gradients whose output the ReLU cleared, and returns them all.
+__device__ Narrows<8> through_relu(Narrows<8>* gradients, const Narrows<8>* outputs) {
     Narrows<8> gradient = gradients[thread_index()], output = outputs[thread_index()];
     for (int i = 0; i < 8; i++) gradient.at[i] = widen(output.at[i]) > 0 ? gradient.at[i] : 0;
-    gradients[thread_index()] = gradient;
+    return gradients[thread_index()] = gradient;
+}
+
+extern "C" __global__ void relu_backward(Narrows<8>* gradients, const Narrows<8>* outputs) {
+    if (thread_index() < ROWS * (CHANNELS / 8)) through_relu(gradients, outputs);
 }

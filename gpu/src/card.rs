@@ -1,27 +1,34 @@
 //! Finding out whether CUDA will work, before anything that would panic or fall back without it.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
-use cudarc::driver::{CudaContext, CudaStream, DriverError, sys};
+use cudarc::driver::{
+    CudaContext, DriverError,
+    sys::{self, CUdevice_attribute as Attribute},
+};
 
-use super::toolkit::{LIBRARIES, Library};
+use crate::{COMPILER, GpuError, LIBRARIES, Library};
 
-/// The first CUDA card. Shared with the trainer; not a stable interface.
+/// The first CUDA card.
 #[derive(Clone, Debug)]
 pub struct Gpu {
-    /// As the driver gives it.
     pub name: String,
     /// The major and minor compute capability.
     pub capability: (i32, i32),
+    /// Whether kernels may use Hopper's matrix instructions.
+    pub has_wgmma: bool,
+    /// Whether NVRTC is loaded.
+    pub can_compile: bool,
     /// The card's primary context, which Burn and ONNX Runtime use too.
-    pub context: Arc<CudaContext>,
+    pub(crate) context: Arc<CudaContext>,
 }
 
 impl Gpu {
-    /// The card, or what is missing and what is needed instead.
-    pub(super) fn find(more_libraries: &[Library]) -> Result<Self, String> {
+    /// The card with its libraries loaded, or what is missing and what is needed instead.
+    pub fn find(folders: &[PathBuf], needs_compiler: bool) -> Result<Self, String> {
         let (card, _) = Self::card()?;
-        load_libraries(LIBRARIES.iter().chain(more_libraries)).map(|()| card)
+        load_libraries(LIBRARIES.iter().chain(needs_compiler.then_some(&COMPILER)), folders)?;
+        Ok(Self { can_compile: COMPILER.load(folders).is_some(), ..card })
     }
 
     /// Whether the machine has no NVIDIA card to offer, as against one that does not work.
@@ -48,12 +55,18 @@ impl Gpu {
         let (name, capability) =
             (context.name().map_err(refused)?, context.compute_capability().map_err(refused)?);
         check_card(&name, capability, std::env::consts::ARCH)?;
-        Ok((Self { name, capability, context }, format!("{}.{}", version / 1000, version % 1000 / 10)))
+        let card = Self { name, capability, has_wgmma: capability == (9, 0), can_compile: false, context };
+        Ok((card, format!("{}.{}", version / 1000, version % 1000 / 10)))
     }
 
     /// Whether it multiplies in bf16.
     pub fn has_bf16(&self) -> bool {
         self.capability.0 >= 8
+    }
+
+    /// Whether it multiplies in fp8.
+    pub fn has_fp8(&self) -> bool {
+        self.capability >= (8, 9)
     }
 
     /// The versions of the loaded CUDA libraries, as they number themselves.
@@ -73,9 +86,23 @@ impl Gpu {
         )
     }
 
-    /// A new queue of work.
-    pub fn stream(&self) -> Result<Arc<CudaStream>, DriverError> {
-        self.context.new_stream()
+    pub fn uuid(&self) -> Result<[u8; 16], GpuError> {
+        Ok(bytemuck::cast(self.context.uuid()?.bytes))
+    }
+
+    pub fn multiprocessors(&self) -> Result<usize, GpuError> {
+        Ok(self.context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize)
+    }
+
+    pub fn free_bytes(&self) -> Result<usize, GpuError> {
+        Ok(self.context.mem_get_info()?.0)
+    }
+
+    /// From the memory's clock and the width of its bus, with two transfers a cycle.
+    pub fn peak_bytes_a_second(&self) -> Result<f64, GpuError> {
+        let kilohertz = self.context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)?;
+        let bits = self.context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)?;
+        Ok(2e3 * f64::from(kilohertz) * f64::from(bits) / 8.0)
     }
 }
 
@@ -109,9 +136,12 @@ fn check_card(name: &str, (major, minor): (i32, i32), processor: &str) -> Result
     fits.then_some(()).ok_or_else(refuse)
 }
 
-fn load_libraries<'a>(libraries: impl Iterator<Item = &'a Library>) -> Result<(), String> {
+fn load_libraries<'a>(
+    libraries: impl Iterator<Item = &'a Library>,
+    folders: &[PathBuf],
+) -> Result<(), String> {
     let (names, mut wheels): (Vec<_>, Vec<_>) = libraries
-        .filter(|library| library.load().is_none())
+        .filter(|library| library.load(folders).is_none())
         .map(|library| (library.file(), library.wheel))
         .unzip();
     if names.is_empty() {
@@ -140,7 +170,7 @@ mod tests {
         let cards = [(7, 5), (8, 0), (8, 7), (8, 9), (9, 0), (10, 0), (11, 0), (12, 1)];
         let taken = |processor| cards.map(|card| u8::from(check_card("", card, processor).is_ok()));
         assert_eq!([taken("x86_64"), taken("aarch64")], [[1, 1, 1, 1, 1, 0, 0, 1], [0, 0, 0, 1, 1, 0, 0, 1]]);
-        let missing = load_libraries([crate::internal::toolkit::ABSENT].iter()).unwrap_err();
+        let missing = load_libraries([crate::library::ABSENT].iter(), &[]).unwrap_err();
         assert!(
             missing.starts_with("libabsent.so.13 did not load")
                 && missing.contains("pip install nvidia-absent")

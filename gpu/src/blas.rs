@@ -1,6 +1,6 @@
 //! Matrix products through cuBLASLt.
 
-use std::{collections::HashMap, ffi::c_void, sync::Arc};
+use std::{collections::HashMap, ffi::c_void};
 
 use cudarc::{
     cublaslt::{
@@ -9,11 +9,10 @@ use cudarc::{
             self, cublasLtMatmulDescAttributes_t as Setting, cublasLtMatrixLayoutAttribute_t as LayoutSetting,
         },
     },
-    driver::{CudaSlice, CudaStream, DevicePtr, sys::CUevent_flags},
+    driver::sys::CUevent_flags,
 };
 
-use super::{Element, Matrix, Product, capture};
-use crate::TrainError;
+use crate::{BetweenCaptures, Buffer, Element, GpuError, Graph, Matrix, Product, Stream};
 
 const WORKSPACE_BYTES: usize = 32 << 20;
 
@@ -28,20 +27,19 @@ fn shape(product: &Product) -> Shape {
 
 pub struct Blas {
     plans: HashMap<Shape, (Descriptors, sys::cublasLtMatmulAlgo_t)>,
-    handle: sys::cublasLtHandle_t,
-    workspace: CudaSlice<u8>,
-    stream: Arc<CudaStream>,
+    handle: BetweenCaptures<Handle>,
+    workspace: Buffer,
+    stream: Stream,
 }
 
+// SAFETY: cuBLAS's handles and descriptors belong to no thread.
+unsafe impl Send for Blas {}
+
 impl Blas {
-    pub fn new(stream: &Arc<CudaStream>) -> Result<Self, TrainError> {
-        let workspace = stream.alloc_zeros(WORKSPACE_BYTES)?;
-        Ok(Self {
-            plans: HashMap::new(),
-            handle: result::create_handle()?,
-            workspace,
-            stream: stream.clone(),
-        })
+    pub fn new(stream: &Stream) -> Result<Self, GpuError> {
+        let workspace = Buffer::new(stream, WORKSPACE_BYTES, 1)?;
+        let handle = BetweenCaptures::new(|| result::create_handle().map(Handle))?;
+        Ok(Self { plans: HashMap::new(), handle, workspace, stream: stream.clone() })
     }
 
     /// How many of cuBLAS's suggestions the training step has timed for each shape.
@@ -51,7 +49,7 @@ impl Blas {
     ///
     /// # Safety
     /// The matrices must lie in live device memory.
-    pub unsafe fn plan(&mut self, product: &Product, candidates: usize) -> Result<(), TrainError> {
+    pub unsafe fn plan(&mut self, product: &Product, candidates: usize) -> Result<(), GpuError> {
         if self.plans.contains_key(&shape(product)) {
             return Ok(());
         }
@@ -68,18 +66,20 @@ impl Blas {
                 continue;
             }
             // In a graph, because launching a small product takes longer than running it.
-            let graph = capture(&self.stream, || (0..4).try_for_each(|_| run()))?;
-            let stamp = || self.stream.record_event(Some(CUevent_flags::CU_EVENT_DEFAULT));
-            graph.launch()?;
+            let graph = Graph::capture(&self.stream, || (0..4).try_for_each(|_| run()))?;
+            let stamp = || self.stream.0.record_event(Some(CUevent_flags::CU_EVENT_DEFAULT));
+            // SAFETY: as above.
+            let replay = || unsafe { graph.launch() };
+            replay()?;
             let start = stamp()?;
-            (0..3).try_for_each(|_| graph.launch())?;
+            (0..3).try_for_each(|_| replay())?;
             let time = start.elapsed_ms(&stamp()?)?;
             if fastest.is_none_or(|(best, _)| time < best) {
                 fastest = Some((time, algorithm));
             }
         }
         let (_, algorithm) =
-            fastest.ok_or_else(|| TrainError::Failed(format!("cuBLAS has no algorithm for {product:?}")))?;
+            fastest.ok_or_else(|| GpuError::Failed(format!("cuBLAS has no algorithm for {product:?}")))?;
         self.plans.insert(shape(product), (descriptors, algorithm));
         Ok(())
     }
@@ -88,7 +88,7 @@ impl Blas {
     ///
     /// # Safety
     /// The matrices must lie in live device memory.
-    pub unsafe fn multiply(&self, product: &Product) -> Result<(), TrainError> {
+    pub unsafe fn multiply(&self, product: &Product) -> Result<(), GpuError> {
         let (descriptors, algorithm) = &self.plans[&shape(product)];
         // SAFETY: the caller vouches for the matrices.
         unsafe { self.run(product, descriptors, algorithm) }
@@ -99,7 +99,7 @@ impl Blas {
         product: &Product,
         descriptors: &Descriptors,
         algorithm: &sys::cublasLtMatmulAlgo_t,
-    ) -> Result<(), TrainError> {
+    ) -> Result<(), GpuError> {
         let (weight, addend) = product.addend.unwrap_or((0.0, product.result.address));
         let [right, left, result] = descriptors.layouts;
         // The two factors have the type in which the sums are made.
@@ -111,7 +111,7 @@ impl Blas {
         // SAFETY: the descriptors were made from a product of this shape, and the workspace has this size.
         unsafe {
             Ok(result::matmul(
-                self.handle,
+                (*self.handle).0,
                 descriptors.operation,
                 scale,
                 weight,
@@ -124,9 +124,9 @@ impl Blas {
                 product.result.address as *mut c_void,
                 result,
                 algorithm,
-                self.workspace.device_ptr(&self.stream).0 as *mut c_void,
+                self.workspace.address as *mut c_void,
                 WORKSPACE_BYTES,
-                self.stream.cu_stream().cast(),
+                self.stream.raw().cast(),
             )?)
         }
     }
@@ -159,7 +159,7 @@ impl Blas {
             }
             let (operation, wanted) = (descriptors.operation, wanted as i32);
             let status = sys::cublasLtMatmulAlgoGetHeuristic(
-                self.handle,
+                (*self.handle).0,
                 operation,
                 right,
                 left,
@@ -178,10 +178,12 @@ impl Blas {
     }
 }
 
-impl Drop for Blas {
+struct Handle(sys::cublasLtHandle_t);
+
+impl Drop for Handle {
     fn drop(&mut self) {
         // SAFETY: the handle is ours, and is not used again.
-        let _ = unsafe { result::destroy_handle(self.handle) };
+        let _ = unsafe { result::destroy_handle(self.0) };
     }
 }
 
@@ -196,7 +198,7 @@ impl Descriptors {
     fn new(product: &Product) -> Result<Self, CublasError> {
         use sys::{
             cublasComputeType_t as Sums,
-            cudaDataType::{CUDA_R_16BF, CUDA_R_16F, CUDA_R_32F, CUDA_R_64F},
+            cudaDataType::{CUDA_R_8F_E4M3, CUDA_R_8F_E5M2, CUDA_R_16BF, CUDA_R_16F, CUDA_R_32F, CUDA_R_64F},
         };
         let layout = |matrix: Matrix| {
             let element = match matrix.element {
@@ -204,6 +206,8 @@ impl Descriptors {
                 Element::Fp32 | Element::Tf32 => CUDA_R_32F,
                 Element::Fp16 => CUDA_R_16F,
                 Element::Bf16 => CUDA_R_16BF,
+                Element::E4m3 => CUDA_R_8F_E4M3,
+                Element::E5m2 => CUDA_R_8F_E5M2,
             };
             let [rows, columns] = matrix.shape.map(|size| size as u64);
             let layout = result::create_matrix_layout(element, columns, rows, matrix.row_stride as i64)?;

@@ -9,11 +9,15 @@ pub enum Element {
     Tf32,
     Fp16,
     Bf16,
+    /// Eight bits, with the finer steps.
+    E4m3,
+    /// Eight bits, with the wider range.
+    E5m2,
 }
 
 impl Element {
     /// Of the training step's products on this card.
-    pub fn for_training(gpu: &mancala_models::internal::Gpu) -> Self {
+    pub fn for_training(gpu: &crate::Gpu) -> Self {
         if gpu.has_bf16() { Self::Bf16 } else { Self::Fp32 }
     }
 
@@ -22,6 +26,7 @@ impl Element {
             Self::Fp64 => 8,
             Self::Fp32 | Self::Tf32 => 4,
             Self::Fp16 | Self::Bf16 => 2,
+            Self::E4m3 | Self::E5m2 => 1,
         }
     }
 

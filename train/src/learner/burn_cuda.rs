@@ -1,11 +1,11 @@
-//! Burn's own CUDA kernels: what they need, and their matrix product.
+//! Burn's CUDA backend: what its kernels need, where its tensors are, and its matrix product.
 
 use std::path::Path;
 
 use burn_cuda::{Cuda, CudaDevice};
 use burn_tensor::{DType, Tensor, TensorData, backend::Backend};
+use mancala_gpu::Element;
 
-use super::Element;
 use crate::TrainError;
 
 /// Two square matrices on the card, and their latest product.
@@ -40,7 +40,13 @@ impl BurnProduct {
     }
 }
 
-pub(crate) fn synchronize() -> Result<(), TrainError> {
+/// A vector's place on the card, for as long as no operation replaces the tensor.
+pub(super) fn address(tensor: &Tensor<Cuda, 1>) -> u64 {
+    let tensor = tensor.clone().into_primitive().tensor();
+    tensor.client.get_resource(tensor.handle).expect("the tensor has been written").resource().ptr
+}
+
+pub(super) fn synchronize() -> Result<(), TrainError> {
     Cuda::<f32, i32>::sync(&CudaDevice::default())
         .map_err(|error| TrainError::Failed(format!("Burn: {error}")))
 }

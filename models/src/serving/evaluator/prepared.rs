@@ -1,0 +1,35 @@
+//! Choosing the graph that a network is served as.
+
+use crate::{
+    Architecture, Device, RuntimeError,
+    serving::{
+        fused::Tower,
+        onnx::{self, proto::Model},
+        weights::Weights,
+    },
+};
+
+/// A network's graph for one device and batch limit. Making it is the slow part of changing networks, and
+/// can be done once, on any thread, for many evaluators.
+pub struct Prepared {
+    pub(super) architecture: Architecture,
+    pub(super) max_batch: usize,
+    pub(super) model: Model,
+    /// If the model is the fused operator, which holds no weights.
+    pub(super) fused: Option<(Tower, Weights)>,
+}
+
+impl Prepared {
+    /// For batches of up to `max_batch` boards.
+    pub fn new(weights: &Weights, device: &Device, max_batch: usize) -> Result<Self, RuntimeError> {
+        let (architecture, max_batch) = (weights.architecture(), max_batch.max(1));
+        let tower = device.gpu().map(|gpu| Tower::new(architecture, gpu)).transpose()?.flatten();
+        weights.wait()?;
+        let model = match tower {
+            Some(_) => onnx::fused(),
+            None if device.is_cuda() => onnx::folded(&*weights.network()?, max_batch),
+            None => onnx::plain(&*weights.network()?),
+        };
+        Ok(Self { architecture, max_batch, model, fused: tower.map(|tower| (tower, weights.clone())) })
+    }
+}

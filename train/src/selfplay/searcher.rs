@@ -1,0 +1,58 @@
+//! Choosing moves by a search of a tree, which is kept from turn to turn.
+
+use mancala_engine::{Board, Move, PITS};
+use mancala_search::Tree;
+
+use super::{
+    game::{Choice, Context},
+    search::{self, Search},
+    target,
+};
+use crate::config::Settings;
+
+pub struct Searcher {
+    pub tree: Tree,
+    search: Search,
+    /// The board that waits for the network.
+    pub leaf: Option<Board>,
+    /// Visits that the root had before this turn's search.
+    inherited_visits: u32,
+}
+
+impl Searcher {
+    pub fn new(board: Board, settings: &Settings) -> Self {
+        let tree = Tree::new(board, search::params(&settings.search), None);
+        Self { tree, search: Search::default(), leaf: None, inherited_visits: 0 }
+    }
+
+    pub fn reset(&mut self, board: Board) {
+        self.tree.reset(board);
+        self.inherited_visits = 0;
+    }
+
+    /// Returns how many boards it needs now: one, or none once the turn's simulations are spent.
+    pub fn think(&mut self, context: &mut Context) -> usize {
+        self.leaf = self.search.next_leaf(&mut self.tree, context.settings, &mut context.rng);
+        self.leaf.iter().len()
+    }
+
+    pub fn choice(&mut self, turn: usize, context: &mut Context) -> Choice {
+        let mut margins = [f32::NEG_INFINITY; PITS];
+        for report in self.tree.moves() {
+            margins[report.mv.index()] = report.margin.unwrap_or(f32::NEG_INFINITY);
+        }
+        context.counts.simulations += u64::from(self.visits() - self.inherited_visits);
+        let weights = target::policy(&self.tree, margins, context.settings);
+        let odds = std::mem::take(&mut self.search).odds(&self.tree, weights, turn, &context.settings.search);
+        Choice { margins, weights, odds }
+    }
+
+    pub fn advance(&mut self, mv: Move) {
+        self.tree.advance(mv);
+        self.inherited_visits = self.visits();
+    }
+
+    fn visits(&self) -> u32 {
+        self.tree.moves().map(|report| report.visits).sum()
+    }
+}
