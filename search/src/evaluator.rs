@@ -20,7 +20,7 @@ pub trait Evaluator {
     /// Writes one evaluation for each board. The slices have the same length, and no board is finished.
     fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError>;
 
-    /// Says that the next [`Evaluator::evaluate`] will be of these boards. Returns whether it has begun on them
+    /// Says that the next [`Evaluator::evaluate`] is likely to be of these boards. Returns whether it has begun on them
     /// elsewhere, as on a GPU, so that the caller can do other work until then.
     fn prefetch(&mut self, boards: &[Board]) -> Result<bool, EvaluatorError> {
         let _ = boards;
@@ -137,5 +137,9 @@ impl Evaluator for Recorder<'_> {
             *evaluation = *self.answers.entry(board).or_insert(*evaluation);
         }
         Ok(())
+    }
+
+    fn prefetch(&mut self, boards: &[Board]) -> Result<bool, EvaluatorError> {
+        self.evaluator.prefetch(boards)
     }
 }

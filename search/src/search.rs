@@ -6,7 +6,7 @@ use mancala_solver::Bounds;
 use crate::{
     Batching, Budget, Evaluator, Focus, MAX_SIMULATIONS, MAX_WIDTH, NODE_BYTES, SearchError, Settings, Stats,
     Tree,
-    batching::{Round, Waiting},
+    batching::{Ahead, Round, Waiting},
     cache::Cache,
     leaves::Leaves,
     pace::Pace,
@@ -18,6 +18,7 @@ pub struct Search {
     cache: Cache,
     leaves: Leaves,
     waiting: Waiting,
+    ahead: Ahead,
     pace: Pace,
     batching: Batching,
     width: usize,
@@ -33,6 +34,7 @@ impl Search {
             cache: Cache::new(cache_bytes),
             leaves: Leaves::default(),
             waiting: Waiting::default(),
+            ahead: Ahead::default(),
             pace: Pace::default(),
             batching: settings.batching,
             width: settings.width.clamp(1, MAX_WIDTH),
@@ -102,7 +104,7 @@ impl Search {
                 Batching::VirtualLoss => {
                     round.virtual_loss(width.min(left).min(free_nodes.max(1)), &mut self.waiting)?
                 }
-                Batching::Exact => round.exact(width, left)?,
+                Batching::Exact => round.exact(width, left, &mut self.ahead)?,
             }
         }
         Ok(round.stats)

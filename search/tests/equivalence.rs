@@ -12,6 +12,26 @@ use mancala_search::{
 use mancala_solver::Table;
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 
+/// [`Noise`] that may say that it works ahead, as a GPU does. It must then be asked for what it was promised.
+struct Ahead {
+    works_ahead: bool,
+    promised: Vec<Board>,
+}
+
+impl Evaluator for Ahead {
+    fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
+        let promised = std::mem::take(&mut self.promised);
+        // A new root is evaluated alone.
+        assert!(promised.is_empty() || promised == boards || boards.len() == 1);
+        Noise.evaluate(boards, evaluations)
+    }
+
+    fn prefetch(&mut self, boards: &[Board]) -> Result<bool, EvaluatorError> {
+        assert!(std::mem::replace(&mut self.promised, boards.to_vec()).is_empty());
+        Ok(self.works_ahead)
+    }
+}
+
 /// Compares a mode with the sequential search on random boards, from nearly finished to full, with and
 /// without a table and a tight memory limit, before and after a move.
 fn check(batching: Batching, widths: &[usize], boards: usize) {
@@ -33,8 +53,9 @@ fn check(batching: Batching, widths: &[usize], boards: usize) {
             (settings.table, settings.memory) = (table.clone(), memory);
             Search::new(board, settings)
         });
+        let mut ahead = Ahead { works_ahead: rng.random(), promised: Vec::new() };
         for _ in 0..2 {
-            let stats = [&mut wide, &mut plain].map(|search| search.run(&mut Noise, budget).unwrap());
+            let stats = [wide.run(&mut ahead, budget).unwrap(), plain.run(&mut Noise, budget).unwrap()];
             assert!(wide.tree().is_same_as(plain.tree()), "{board:?}, width {width}, {budget:?}");
             assert_eq!(stats[0].simulations, stats[1].simulations);
             if let Some(mv) = plain.tree().board().random_move(&mut rng) {

@@ -3,12 +3,15 @@
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
-use rand::{Rng, RngExt};
+use rand::{Rng, RngExt, SeedableRng, rngs::SmallRng};
+use rayon::prelude::*;
 
 use crate::{config::Settings, sample::Sample};
 
 /// How long either side waits before it looks at the clock and for errors again.
 const PATIENCE: Duration = Duration::from_millis(20);
+/// One core reads at random from a large buffer more slowly than a GPU trains.
+const DRAWS_A_THREAD: usize = 2048;
 
 /// The newest samples. Each new one earns the learner `reuse` draws. The learner waits when it has none
 /// left, and self-play waits when too many are unspent.
@@ -66,7 +69,11 @@ impl ReplayBuffer {
     pub fn draw(&self, batch: &mut [Sample], random: &mut impl Rng) -> bool {
         let needed = batch.len() as f64;
         let Some(mut ring) = self.when(|ring| ring.draws >= needed) else { return false };
-        batch.fill_with(|| ring.samples[random.random_range(0..ring.samples.len())]);
+        let (samples, seed) = (&ring.samples, random.next_u64());
+        batch.par_chunks_mut(DRAWS_A_THREAD).enumerate().for_each(|(part, drawn)| {
+            let mut random = SmallRng::seed_from_u64(seed ^ part as u64);
+            drawn.fill_with(|| samples[random.random_range(0..samples.len())]);
+        });
         ring.draws -= needed;
         self.changed.notify_all();
         true
@@ -102,7 +109,6 @@ impl ReplayBuffer {
 #[cfg(test)]
 mod tests {
     use bytemuck::Zeroable;
-    use rand::{SeedableRng, rngs::SmallRng};
 
     use super::*;
 

@@ -5,25 +5,37 @@
 use mancala_engine::{Board, Move};
 
 use super::Round;
-use crate::{SearchError, evaluator::PackedEvaluation, tree::Leaf};
+use crate::{SearchError, evaluator::PackedEvaluation, leaves::Leaves, tree::Leaf};
 
 /// Near the end of a budget, a batch is filled no further than this.
 const FILLERS_A_SIMULATION: usize = 16;
+/// Where waiting for the evaluator costs nothing, more descents than this cost more than they save.
+const MOST_OVERLAPPED_DESCENTS: usize = 64;
+
+/// A batch of guesses that an evaluator works on while the search goes on.
+#[derive(Default)]
+pub(crate) struct Ahead {
+    leaves: Leaves,
+    /// Whether the evaluator took the last batch in that way.
+    overlaps: bool,
+}
 
 impl Round<'_> {
-    pub fn exact(&mut self, width: usize, simulations_left: usize) -> Result<(), SearchError> {
+    pub fn exact(
+        &mut self,
+        width: usize,
+        simulations_left: usize,
+        ahead: &mut Ahead,
+    ) -> Result<(), SearchError> {
         match self.tree.descend() {
             Leaf::Proven => self.tree.back_up_proven(),
             Leaf::New(board) => {
-                let evaluation = if let Some(evaluation) = self.cached(board) {
-                    evaluation
-                } else {
-                    self.leaves.clear();
-                    self.leaves.add(board);
-                    self.guess(width, simulations_left);
-                    self.evaluate_leaves()?;
-                    // Taken from the batch, because a small cache may already have dropped it.
-                    self.leaves.answers[0]
+                if ahead.leaves.len() > 0 && self.cache.get(board).is_none() {
+                    self.collect(ahead)?;
+                }
+                let evaluation = match self.cached(board) {
+                    Some(evaluation) => evaluation,
+                    None => self.evaluate_with_guesses(board, width, simulations_left, ahead)?,
                 };
                 self.tree.expand(board, &evaluation);
             }
@@ -32,14 +44,53 @@ impl Round<'_> {
         Ok(())
     }
 
-    /// Searches on as a trial, and queues the unknown leaves that it meets. Those count as average: they add
-    /// a visit to each move that leads to them, and leave its value alone.
-    fn guess(&mut self, width: usize, simulations_left: usize) {
-        let params = self.tree.params;
-        let fills = width >= params.filled_width;
+    /// On a GPU the trial goes on while this batch is evaluated, and the real search while the next one is.
+    fn evaluate_with_guesses(
+        &mut self,
+        board: Board,
+        width: usize,
+        simulations_left: usize,
+        ahead: &mut Ahead,
+    ) -> Result<PackedEvaluation, SearchError> {
+        let (all, overlapped) =
+            (self.tree.params.trial_descents(width).min(simulations_left), ahead.overlaps);
+        let descents = if overlapped { all.min(MOST_OVERLAPPED_DESCENTS) / 2 } else { all };
         let real_path = self.tree.path.clone();
         self.tree.arena.begin_trial();
-        for _ in 0..params.trial_descents(width).min(simulations_left) {
+        self.leaves.clear();
+        self.leaves.add(board);
+        self.guess(descents, width, simulations_left);
+        let started = self.evaluator.prefetch(&self.leaves.boards);
+        std::mem::swap(self.leaves, &mut ahead.leaves);
+        if overlapped {
+            self.guess(descents, width, simulations_left);
+        }
+        self.tree.arena.undo_trial();
+        self.tree.path = real_path;
+
+        ahead.overlaps = started.map_err(SearchError::Evaluator)?;
+        self.collect(ahead)?;
+        // Taken from the batch, because a small cache may already have dropped it.
+        let evaluation = ahead.leaves.answers[0];
+        std::mem::swap(self.leaves, &mut ahead.leaves);
+        if ahead.leaves.len() > 0 {
+            self.evaluator.prefetch(&ahead.leaves.boards).map_err(SearchError::Evaluator)?;
+        }
+        Ok(evaluation)
+    }
+
+    fn collect(&mut self, ahead: &mut Ahead) -> Result<(), SearchError> {
+        let outcome = ahead.leaves.evaluate(self.evaluator, self.cache, &mut self.stats);
+        ahead.leaves.clear();
+        outcome
+    }
+
+    /// Searches on as a trial, and queues the unknown leaves that it meets. Those count as average: they add
+    /// a visit to each move that leads to them, and leave its value alone.
+    fn guess(&mut self, descents: usize, width: usize, simulations_left: usize) {
+        let params = self.tree.params;
+        let fills = width >= params.filled_width;
+        for _ in 0..descents {
             if self.leaves.len() >= width || self.tree.is_settled() {
                 break;
             }
@@ -63,8 +114,6 @@ impl Round<'_> {
                 }
             }
         }
-        self.tree.arena.undo_trial();
-        self.tree.path = real_path;
         if fills {
             self.fill(width.min(FILLERS_A_SIMULATION * simulations_left));
         }

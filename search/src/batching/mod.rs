@@ -1,10 +1,11 @@
-//! The ways of filling a batch. Each method does one round: at least one simulation, and at most one call
-//! to the evaluator. When that call fails, the tree is as it was before the round.
+//! The ways of filling a batch. Each method does one round: at least one simulation, and the batches that it
+//! needs. When the evaluator fails, the tree is as it was before the round.
 
 mod exact;
 mod sequential;
 mod virtual_loss;
 
+pub(crate) use exact::Ahead;
 use mancala_engine::Board;
 pub(crate) use virtual_loss::Waiting;
 

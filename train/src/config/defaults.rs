@@ -42,6 +42,7 @@ impl Default for SelfPlaySettings {
             simulations: 0,
             seeds_per_pit: vec![3, 4, 4, 4, 4, 4, 5, 6],
             random_boards: 0.1,
+            revisits: 0.0,
             opening_moves: 8,
             random_moves: 0.15,
             policy_target: PolicyTarget::Margins,

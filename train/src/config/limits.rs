@@ -22,6 +22,7 @@ impl Settings {
             ("selfplay.games", selfplay.games as f64, 1.0, 65_536.0),
             ("selfplay.simulations", selfplay.simulations.into(), 0.0, 10_000.0),
             ("selfplay.random_boards", selfplay.random_boards, 0.0, 1.0),
+            ("selfplay.revisits", selfplay.revisits, 0.0, 0.95),
             ("selfplay.opening_moves", selfplay.opening_moves.into(), 0.0, 100.0),
             ("selfplay.random_moves", selfplay.random_moves, 0.0, 1.0),
             ("selfplay.temperature", selfplay.temperature, 0.01, 100.0),

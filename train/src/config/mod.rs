@@ -70,6 +70,7 @@ pub struct SelfPlaySettings {
     pub simulations: u32,
     pub seeds_per_pit: Vec<u8>,
     pub random_boards: f64,
+    pub revisits: f64,
     pub opening_moves: u32,
     pub random_moves: f64,
     #[serde(deserialize_with = "any_case")]

@@ -137,7 +137,11 @@ impl<B: Backend> Targets<B> {
 }
 
 fn indices<B: Backend, const D: usize>(values: Vec<i32>, shape: [usize; D]) -> Tensor<B, D, Int> {
-    Tensor::<B, 1, Int>::from_data(TensorData::new(values, [shape.iter().product()]), &B::Device::default()).reshape(shape)
+    Tensor::<B, 1, Int>::from_data(
+        TensorData::new(values, [shape.iter().product::<usize>()]),
+        &B::Device::default(),
+    )
+    .reshape(shape)
 }
 
 #[cfg(test)]

@@ -44,7 +44,11 @@ impl State {
 
 /// As a vector at first, since CUDA copies a matrix with padded rows one row at a time.
 pub(super) fn upload<B: Backend, const D: usize>(values: Vec<f32>, shape: [usize; D]) -> Tensor<B, D> {
-    Tensor::<B, 1>::from_data(TensorData::new(values, [shape.iter().product()]), (&B::Device::default(), DType::F32)).reshape(shape)
+    Tensor::<B, 1>::from_data(
+        TensorData::new(values, [shape.iter().product::<usize>()]),
+        (&B::Device::default(), DType::F32),
+    )
+    .reshape(shape)
 }
 
 pub(super) fn download<B: Backend, const D: usize>(tensor: &Tensor<B, D>) -> Vec<f32> {

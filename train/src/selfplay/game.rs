@@ -1,6 +1,6 @@
 //! One self-play game: where it starts, and how it goes from turn to turn.
 
-use std::sync::Arc;
+use std::{hint::select_unpredictable, sync::Arc};
 
 use half::{f16, slice::HalfFloatSliceExt};
 use mancala_engine::{Board, PITS, Position};
@@ -97,7 +97,9 @@ impl Game {
                 self.finish(margin, context);
                 let Some(unbegun) = context.unbegun.checked_sub(1) else { return false };
                 context.unbegun = unbegun;
-                self.begin(opening(context), context);
+                let revisits = context.rng.random_bool(context.settings.selfplay.revisits);
+                let again = revisits.then(|| target::most_surprising(&self.turns)).flatten();
+                self.begin(again.unwrap_or_else(|| opening(context)), context);
             }
         }
     }
@@ -105,7 +107,7 @@ impl Game {
     /// Adds those that it needs.
     pub fn add_boards(&self, boards: &mut Vec<Board>) {
         match &self.player {
-            Player::Lookahead(lookahead) => boards.extend(lookahead.boards()),
+            Player::Lookahead(lookahead) => lookahead.add_boards(boards),
             Player::Searcher(searcher) => boards.extend(searcher.leaf),
         }
     }
@@ -128,13 +130,12 @@ impl Game {
 
     fn make_move(&mut self, context: &mut Context) {
         let board = self.board();
-        let Choice { margins, weights, mut odds } = match &mut self.player {
+        let Choice { margins, weights, odds } = match &mut self.player {
             Player::Lookahead(lookahead) => lookahead.choice(context),
             Player::Searcher(searcher) => searcher.choice(self.turns.len(), context),
         };
-        if context.rng.random_bool(context.settings.selfplay.random_moves) {
-            odds = margins.map(|margin| f32::from(margin.is_finite()));
-        }
+        let is_random = context.rng.random_bool(context.settings.selfplay.random_moves);
+        let odds = select_unpredictable(is_random, margins.map(|margin| f32::from(margin.is_finite())), odds);
         let (mv, total) = (search::draw(odds, &mut context.rng), weights.iter().sum::<f32>());
         let mut policy = [f16::ZERO; PITS];
         policy.convert_from_f32_slice(&weights.map(|weight| weight / total));

@@ -1,5 +1,7 @@
 //! Choosing moves by the network's margin after each of them, which needs no tree.
 
+use std::hint::select_unpredictable;
+
 use mancala_engine::{Board, Move, PITS, Past, Step};
 use mancala_search::{Evaluation, SearchError};
 
@@ -9,13 +11,15 @@ use super::{
 };
 use crate::config::{Method, PolicyTarget, Settings};
 
+/// Its loops go over all six pits without a branch, since the number of moves cannot be predicted.
 pub struct Lookahead {
     pub board: Board,
     past: Past,
     /// Each move's margin, or −∞ if it is illegal. `None` until the moves have been made.
     margins: Option<[f32; PITS]>,
-    /// The moves whose margins wait for the network, in the order of their boards.
-    waiting: Vec<(Move, Step)>,
+    steps: [Step; PITS],
+    /// The moves whose margins wait for the network.
+    waiting: [bool; PITS],
 }
 
 impl Lookahead {
@@ -26,7 +30,8 @@ impl Lookahead {
     }
 
     pub fn new(board: Board) -> Self {
-        Self { board, past: Past::default(), margins: None, waiting: Vec::with_capacity(PITS) }
+        let steps = [Step { board, gain: 0, moves_again: false }; PITS];
+        Self { board, past: Past::default(), margins: None, steps, waiting: [false; PITS] }
     }
 
     /// Returns how many boards this turn still needs.
@@ -38,25 +43,34 @@ impl Lookahead {
                 let step = self.board.play(mv);
                 match self.past.judge(step.board, std::iter::once(self.board)).final_margin() {
                     Some(margin) => margins[mv.index()] = step.before(margin as f32),
-                    None => self.waiting.push((mv, step)),
+                    None => (self.steps[mv.index()], self.waiting[mv.index()]) = (step, true),
                 }
             }
         }
-        self.waiting.len()
-    }
-
-    pub fn boards(&self) -> impl Iterator<Item = Board> {
-        self.waiting.iter().map(|(_, step)| step.board)
+        self.waiting.into_iter().map(usize::from).sum()
     }
 
     #[inline]
+    pub fn add_boards(&self, boards: &mut Vec<Board>) {
+        for (step, &waits) in self.steps.iter().zip(&self.waiting) {
+            boards.push(step.board);
+            boards.truncate(boards.len() - usize::from(!waits));
+        }
+    }
+
+    /// There is at least one evaluation.
+    #[inline]
     pub fn apply(&mut self, evaluations: &[Evaluation]) -> Result<(), SearchError> {
-        let margins = self.margins.get_or_insert_default();
-        for ((mv, step), evaluation) in self.waiting.drain(..).zip(evaluations) {
-            if !evaluation.margin.is_finite() {
-                return Err(SearchError::Unusable(step.board));
+        let (margins, mut place) = (self.margins.get_or_insert_default(), 0);
+        for ((margin, step), waits) in
+            margins.iter_mut().zip(&self.steps).zip(std::mem::take(&mut self.waiting))
+        {
+            let after = evaluations[place.min(evaluations.len() - 1)].margin;
+            if !after.is_finite() {
+                return Err(SearchError::Unusable(self.board));
             }
-            margins[mv.index()] = step.before(evaluation.margin);
+            *margin = select_unpredictable(waits, step.before(after), *margin);
+            place += usize::from(waits);
         }
         Ok(())
     }

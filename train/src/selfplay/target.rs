@@ -3,6 +3,7 @@
 use half::f16;
 use mancala_engine::{Board, PITS, Step};
 use mancala_search::Tree;
+use wide::f32x8;
 
 use super::search::{Root, gumbel};
 use crate::{
@@ -40,13 +41,21 @@ pub fn policy(tree: &Tree, margins: [f32; PITS], settings: &Settings) -> [f32; P
 /// The weights of [`PolicyTarget::Margins`].
 #[inline]
 pub fn softmax(margins: [f32; PITS], settings: &Settings) -> [f32; PITS] {
-    let best = best(margins);
-    margins.map(|margin| ((margin - best) / settings.selfplay.temperature as f32).exp())
+    let padded =
+        f32x8::from(std::array::from_fn(|pit| margins.get(pit).copied().unwrap_or(f32::NEG_INFINITY)));
+    let weights = ((padded - best(margins)) / settings.selfplay.temperature as f32).exp().to_array();
+    std::array::from_fn(|pit| weights[pit])
 }
 
 #[inline]
 pub fn best(margins: [f32; PITS]) -> f32 {
     margins.into_iter().fold(f32::MIN, f32::max)
+}
+
+/// The board of a game whose own search was furthest from what the search before it had expected.
+pub fn most_surprising(turns: &[Turn]) -> Option<Board> {
+    let surprise = |[earlier, turn]: &[Turn; 2]| (earlier.step.before(turn.best) - earlier.played).abs();
+    turns.array_windows().max_by(|a, b| surprise(a).total_cmp(&surprise(b))).map(|[_, turn]| turn.board)
 }
 
 /// A finished game's samples, last move first.

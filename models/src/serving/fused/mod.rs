@@ -32,11 +32,7 @@ impl Tower {
 
     /// Its source, in bf16 or fp16.
     pub fn source(self, bf16: bool) -> String {
-        let constants = [
-            ("BF16", bf16.into()),
-            ("HOPPER", self.has_wgmma.into()),
-            ("STAGES", self.stages()),
-        ];
+        let constants = [("BF16", bf16.into()), ("HOPPER", self.has_wgmma.into()), ("STAGES", self.stages())];
         define(&constants, &[]) + include_str!("tower.cu")
     }
 

@@ -102,14 +102,10 @@ fn only(chosen: usize) -> [f32; PITS] {
 }
 
 pub fn draw(odds: [f32; PITS], rng: &mut SmallRng) -> Move {
-    let mut left = rng.random::<f32>() * odds.iter().sum::<f32>();
-    let mut drawn = Move::ALL[0];
-    for mv in Move::ALL.into_iter().filter(|mv| odds[mv.index()] > 0.0) {
-        drawn = mv;
-        left -= odds[mv.index()];
-        if left < 0.0 {
-            break;
-        }
+    let (mut left, mut drawn) = (rng.random::<f32>() * odds.iter().sum::<f32>(), 0);
+    for (pit, odds) in odds.into_iter().enumerate() {
+        drawn = std::hint::select_unpredictable((left >= 0.0) & (odds > 0.0), pit, drawn);
+        left -= odds;
     }
-    drawn
+    Move::ALL[drawn]
 }
