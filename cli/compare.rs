@@ -68,7 +68,7 @@ fn describe(family: &[&RunRecord]) -> String {
     let totals = format!("{}, {}", total("seconds", " s"), total("samples", " samples"));
     match figure("outcome_kept", 100.0, 1, "%").zip(figure("margin_error", 1.0, 2, "")) {
         Some((kept, error)) => format!("{totals}, best outcome kept {kept}, margin error {error}"),
-        None => totals,
+        None => figure("elo", 1.0, 0, "").map_or(totals.clone(), |elo| format!("{totals}, Elo {elo}")),
     }
 }
 

@@ -48,7 +48,7 @@ impl<'a> Observers<'a> {
     ) -> Result<Self, TrainError> {
         let (log, now) = (Arc::new(Log::open(&run.folder)?), Totals::default());
         let (scorer, meter) =
-            (Scorer::start(config.rules(), device, log.clone(), run.stop.clone()), Meter::new(config, now));
+            (Scorer::start(config, device, log.clone(), run.stop.clone()), Meter::new(config, now));
         Ok(Self {
             config,
             run,
@@ -106,7 +106,7 @@ impl<'a> Observers<'a> {
         if learner.steps() == self.meter.before.steps + 1 {
             (self.tell)(Event::FirstStep);
         }
-        network.map_or(Ok(()), |network| {
+        network.filter(|_| self.scorer.is_due(self.now)).map_or(Ok(()), |network| {
             self.scorer
                 .submit(network, Totals { steps: learner.steps(), ..self.now })
                 .map_err(|error| learner.cause_of(error))

@@ -44,7 +44,7 @@ impl RunRecord {
     pub fn summary(&self) -> Value {
         let totals =
             ["seconds", "steps", "games", "samples"].map(|field| (field, self.metrics.last[field].clone()));
-        let scores = ["outcome_kept", "seeds_lost", "margin_error"]
+        let scores = ["outcome_kept", "seeds_lost", "margin_error", "elo"]
             .map(|field| (field, self.scores.last[field].clone()));
         [("run", self.name.as_str().into())].into_iter().chain(totals).chain(scores).collect()
     }

@@ -20,7 +20,7 @@ const STYLE: &str = "body{font:15px/1.5 system-ui,sans-serif;max-width:60rem;mar
     color:#222;background:#fff}svg{max-width:100%;height:auto}table{border-collapse:collapse}\
     td,th{padding:.2rem .8rem;border-bottom:1px solid #ddd;text-align:left}";
 
-const SUMMARY: [Column; 7] = [
+const SUMMARY: [Column; 8] = [
     ("run", "run", Text),
     ("seconds", "seconds", Number(0)),
     ("steps", "steps", Number(0)),
@@ -28,9 +28,13 @@ const SUMMARY: [Column; 7] = [
     ("best outcome kept", "outcome_kept", Percent),
     ("seeds lost", "seeds_lost", Number(2)),
     ("margin error", "margin_error", Number(2)),
+    ("Elo", "elo", Number(0)),
 ];
-const SCORES: [Column; 2] =
-    [("best outcome kept", "outcome_kept", Percent), ("margin error, in seeds", "margin_error", Number(1))];
+const SCORES: [Column; 3] = [
+    ("best outcome kept", "outcome_kept", Percent),
+    ("margin error, in seeds", "margin_error", Number(1)),
+    ("Elo against a fixed opponent", "elo", Number(0)),
+];
 const LOSSES: [Column; 3] = [
     ("policy loss", "policy_loss", Number(2)),
     ("margin loss", "margin_loss", Number(2)),
@@ -58,7 +62,7 @@ pub fn page(runs: &[RunRecord]) -> Result<String, BenchError> {
 
     let (scores, metrics): (Pick, Pick) = (|run| &run.scores, |run| &run.metrics);
     for (heading, log, curves) in [
-        ("The network alone on solved positions", scores, &SCORES[..]),
+        ("The network alone", scores, &SCORES[..]),
         ("Losses", metrics, &LOSSES),
         ("Throughput", metrics, &RATES),
     ] {

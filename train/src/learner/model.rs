@@ -9,6 +9,7 @@ use burn_tensor::{
     ops::ConvOptions,
     s,
 };
+use half::slice::HalfFloatSliceExt;
 use mancala_engine::{MAX_SEEDS, PITS};
 use mancala_models::{
     Architecture, Trunk,
@@ -111,24 +112,27 @@ struct Targets<B: Backend> {
 
 impl<B: Backend> Targets<B> {
     fn of(samples: &[Sample]) -> Self {
-        let [mut masks, mut policies, mut values, mut shares] = [const { Vec::new() }; 4];
-        let [mut all_seeds, mut bins] = [const { Vec::new() }; 2];
+        let mut policies = Vec::with_capacity(PITS * samples.len());
+        let [mut masks, mut values, mut shares] =
+            [PITS, 1, 2].map(|row| Vec::with_capacity(row * samples.len()));
+        let [mut all_seeds, mut bins] = [1, 2].map(|row| Vec::with_capacity(row * samples.len()));
         for sample in samples {
             let pits = sample.board.pits();
             let seeds: u8 = pits.iter().sum();
             let place = (sample.outcome - encoding::bin_margin(0, seeds) as f32) / 2.0;
-            masks.extend(pits[..PITS].iter().map(|&count| if count == 0 { MASKED } else { 0.0 }));
-            policies.extend(sample.policy.map(f32::from));
+            let (bin, share) = (place as i32, place - place as i32 as f32);
+            masks.extend(pits[..PITS].iter().map(|&count| f32::from(count == 0) * MASKED));
+            policies.extend(sample.policy);
             values.push(sample.value - f32::from(seeds % 2));
-            shares.extend([1.0 - place.fract(), place.fract()]);
-            bins.extend([place as i32, place as i32 + 1]);
+            shares.extend([1.0 - share, share]);
+            bins.extend([bin, bin + 1]);
             all_seeds.push(seeds.into());
         }
         let (rows, bin_masks) = (samples.len(), (0..=MAX_SEEDS).flat_map(encoding::bin_mask).collect());
         Self {
             move_masks: upload(masks, [rows, PITS]),
             bin_masks: upload::<B, 2>(bin_masks, [COUNTS, BINS]).select(0, indices(all_seeds, [rows])),
-            policies: upload(policies, [rows, PITS]),
+            policies: upload(policies.to_f32_vec(), [rows, PITS]),
             even_values: upload(values, [rows, 1]),
             outcome_bins: indices(bins, [rows, 2]),
             outcome_shares: upload(shares, [rows, 2]),

@@ -79,7 +79,11 @@ impl<B: Backend> Plain<B> {
             (leaves, model::stream(architecture, &matrices, Tensor::from_inner(features)))
         };
         let last = leaf(weights, head.range());
-        let logits = stream.matmul(last.clone().reshape([head.inputs, head.outputs])).cast(DType::F32);
+        // Burn gives each tile of a product to one block, so the head's gradient is quicker as a sum over parts.
+        let parts = if self.tower.is_some() { 1 << samples.len().trailing_zeros().min(4) } else { 1 };
+        let stream = stream.reshape([parts, samples.len() / parts, head.inputs]);
+        let logits = stream.matmul(last.clone().reshape([1, head.inputs, head.outputs]));
+        let logits = logits.reshape([samples.len(), head.outputs]).cast(DType::F32);
         let losses = model::losses(logits.clone(), samples, settings)
             .map(|sum| sum / settings.samples_per_step() as f32);
         let [policy, margin, mean] = losses.clone();
