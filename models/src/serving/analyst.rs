@@ -38,7 +38,6 @@ impl AnalystSettings {
             (_, 0) => 1,
             (false, ..2000) => 8,
             (false, _) => 16,
-            (true, ..2000) => 128,
             (true, _) => 256,
         };
         let precision =
