@@ -7,10 +7,13 @@ use mancala_train::Config;
 
 use crate::{error::bad, options::Common};
 
-const PRESETS: [(&str, &str); 9] = [
+const PRESETS: [(&str, &str); 12] = [
     ("quick", include_str!("../configs/quick.toml")),
     ("gpu", include_str!("../configs/gpu.toml")),
     ("gpu-conv", include_str!("../configs/gpu-conv.toml")),
+    ("gpu-kalah-empty-capture", include_str!("../configs/gpu-kalah-empty-capture.toml")),
+    ("gpu-avalanche", include_str!("../configs/gpu-avalanche.toml")),
+    ("gpu-oware", include_str!("../configs/gpu-oware.toml")),
     ("alphazero", include_str!("../configs/alphazero.toml")),
     ("gumbel", include_str!("../configs/gumbel.toml")),
     ("kalah-empty-capture", include_str!("../configs/kalah-empty-capture.toml")),
@@ -22,7 +25,7 @@ const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
 #[derive(clap::Args)]
 pub struct ConfigArgs {
-    /// A TOML file, or a preset: quick, gpu, gpu-conv, alphazero, gumbel, kalah-empty-capture, avalanche, oware or ordering
+    /// A TOML file, or a preset: quick, gpu, gpu-conv, alphazero, gumbel or ordering; or kalah-empty-capture, avalanche or oware, each also with gpu- in front
     pub config: PathBuf,
     /// Change a key of the config, such as learner.batch=256
     #[arg(long, value_name = "KEY=VALUE")]
