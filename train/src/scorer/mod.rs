@@ -30,6 +30,8 @@ const MOST_PENDING: usize = 2;
 /// A match takes about half a second, so a run has one after each such share of it, and a second apart at least.
 const MATCH_SHARE: f64 = 0.025;
 
+type Evaluate<'a> = &'a mut dyn FnMut(&[Board]) -> Result<Vec<Evaluation>, EvaluatorError>;
+
 /// A line of `scores.jsonl`.
 #[derive(Serialize)]
 struct Score {
@@ -170,10 +172,7 @@ impl Drop for Scorer {
     }
 }
 
-fn on_solved(
-    set: &[Solved],
-    evaluate: &mut dyn FnMut(&[Board]) -> Result<Vec<Evaluation>, EvaluatorError>,
-) -> Result<Found, EvaluatorError> {
+fn on_solved(set: &[Solved], evaluate: Evaluate) -> Result<Found, EvaluatorError> {
     let boards: Vec<Board> = set.iter().map(|solved| solved.position().board()).collect();
     let (mut moves, mut error) = (Vec::new(), 0.0);
     for (solved, evaluation) in set.iter().zip(evaluate(&boards)?) {

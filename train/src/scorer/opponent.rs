@@ -1,11 +1,11 @@
 //! The network alone against a fixed opponent, for rules that have no solved positions.
 
 use mancala_engine::{Board, Game, Move, Position, Rules};
-use mancala_search::{Evaluation, EvaluatorError};
+use mancala_search::EvaluatorError;
 use mancala_solver::look_ahead;
 use rand::{SeedableRng, rngs::SmallRng};
 
-use super::{Found, likeliest};
+use super::{Evaluate, Found, likeliest};
 
 /// The opponent counts seeds this many moves ahead.
 const DEPTH: u32 = 6;
@@ -14,10 +14,7 @@ const OPENINGS: usize = 50;
 const OPENING_MOVES: usize = 4;
 
 /// Plays all the games at once, so that the network's moves come in batches.
-pub fn play(
-    rules: Rules,
-    evaluate: &mut dyn FnMut(&[Board]) -> Result<Vec<Evaluation>, EvaluatorError>,
-) -> Result<Found, EvaluatorError> {
+pub fn play(rules: Rules, evaluate: Evaluate) -> Result<Found, EvaluatorError> {
     let (mut rng, mut games) = (SmallRng::seed_from_u64(1), Vec::new());
     for _ in 0..OPENINGS {
         let mut game = Game::new(Position::start(4)?.under(rules));
@@ -64,6 +61,8 @@ fn reply(board: Board) -> Option<Move> {
 
 #[cfg(test)]
 mod tests {
+    use mancala_search::Evaluation;
+
     use super::*;
 
     #[test]

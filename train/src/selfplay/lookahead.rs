@@ -41,9 +41,11 @@ impl Lookahead {
             let margins = self.margins.insert([f32::NEG_INFINITY; PITS]);
             for mv in self.board.moves() {
                 let step = self.board.play(mv);
-                match self.past.judge(step.board, std::iter::once(self.board)).final_margin() {
-                    Some(margin) => margins[mv.index()] = step.before(margin as f32),
-                    None => (self.steps[mv.index()], self.waiting[mv.index()]) = (step, true),
+                if let Some(margin) = self.past.judge(step.board, std::iter::once(self.board)).final_margin()
+                {
+                    margins[mv.index()] = step.before(margin as f32);
+                } else {
+                    (self.steps[mv.index()], self.waiting[mv.index()]) = (step, true);
                 }
             }
         }

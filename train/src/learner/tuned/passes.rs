@@ -134,7 +134,9 @@ impl Program<'_> {
         );
         let gradients = buffers.activation_gradients.matrix(gap * channels, [rows, channels]);
         products.push(Product::new(features.transposed(), gradients, stem, geometry.taps));
-        products.into_iter().for_each(|product| self.accumulate(product, pass));
+        for product in products {
+            self.accumulate(product, pass);
+        }
     }
 
     /// A step's later passes add to its gradient.

@@ -104,7 +104,7 @@ fn only(chosen: usize) -> [f32; PITS] {
 pub fn draw(odds: [f32; PITS], rng: &mut SmallRng) -> Move {
     let (mut left, mut drawn) = (rng.random::<f32>() * odds.iter().sum::<f32>(), 0);
     for (pit, odds) in odds.into_iter().enumerate() {
-        drawn = std::hint::select_unpredictable((left >= 0.0) & (odds > 0.0), pit, drawn);
+        drawn = std::hint::select_unpredictable(left >= 0.0 && odds > 0.0, pit, drawn);
         left -= odds;
     }
     Move::ALL[drawn]
