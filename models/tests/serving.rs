@@ -219,7 +219,9 @@ fn int8_answers_a_board_alike_in_any_batch_and_on_any_threads_and_nearly_as_floa
         );
         let shift = alone.iter().zip(&exact).map(|(a, b)| (a.margin - b.margin).abs()).sum::<f32>()
             / boards.len() as f32;
-        assert!(shift > 0.0 && shift < 0.15, "{}: {shift}", network.architecture());
+        // With relays, margins swing further, and the network's own error is over twice Kalah's.
+        let limit = if network.rules().has_relays() { 0.3 } else { 0.15 };
+        assert!(shift > 0.0 && shift < limit, "{} {}: {shift}", network.rules(), network.architecture());
     }
 }
 

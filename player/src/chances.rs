@@ -13,7 +13,7 @@ const RIVAL_WIDTH: f32 = 0.7;
 /// `width` times a power of each of the network's spread, the move's visits, and the seeds in thirties.
 ///
 /// The constants were fitted for the built-in networks, to the results of their own games at 100 to 1,500
-/// simulations and to the exact margins of the tuning sets. `mancala bench chances` checks them.
+/// simulations, and Kalah's also to the exact margins of the tuning sets. `mancala bench chances` checks them.
 struct Fit {
     width: f32,
     spread: f32,
@@ -28,9 +28,9 @@ struct Fit {
 
 fn fit(rules: Rules) -> Fit {
     let [width, spread, visits, seeds, tail, shift, idle_seeds] = match rules {
-        Rules::KalahEmptyCapture => [0.36, 1.72, -0.254, -0.565, 2.07, 0.072, 0.0],
-        Rules::Avalanche => [8.5, 0.83, -0.377, 0.0, 4.58, 0.051, 0.0],
-        Rules::Oware => [4.3, 0.0, -0.04, 0.66, 1.35, 0.04, 5.0],
+        Rules::KalahEmptyCapture => [1.63, 0.894, -0.257, 0.69, 2.69, 0.063, 0.0],
+        Rules::Avalanche => [8.5, 0.353, -0.194, 0.774, 4.66, 0.053, 0.0],
+        Rules::Oware => [4.02, 0.653, -0.102, 0.07, 6.0, 0.016, 5.0],
         _ => [1.95, 0.545, -0.19, 1.28, 3.11, 0.035, 0.0],
     };
     Fit { width, spread, visits, seeds, tail, shift, idle_seeds }
