@@ -33,6 +33,10 @@ const LEVELS: [(&str, Sight, f32); 8] = [
     ("Full strength", Sight::Full, 0.0),
 ];
 
+/// With relays, counting beyond a reply sees what the network cannot. This much more temperature keeps such a level
+/// below the network's.
+const RELAY_WARMING: f32 = 3.5;
+
 /// The deepest search that each level below the full strength stands for.
 const DEPTHS: [usize; 7] = [1, 2, 4, 6, 8, 10, 12];
 
@@ -98,6 +102,8 @@ impl Level {
                 return if in_book.is_some() { Ok(in_book) } else { Ok(analyst.decide(game)?.best) };
             }
         };
+        let is_warmed = board.rules().has_relays() && matches!(sight, Sight::Moves(3..));
+        let temperature = if is_warmed { RELAY_WARMING * temperature } else { temperature };
         let best = margins.into_iter().flatten().fold(f32::MIN, f32::max);
         let odds =
             |mv: &Move| margins[mv.index()].map_or(0.0, |margin| ((margin - best) / temperature).exp());

@@ -73,6 +73,14 @@ fn each_level_beats_the_one_below() {
 }
 
 #[test]
+fn in_avalanche_the_network_levels_still_begin_above_counting_seeds() {
+    let rows = json(&mut mancala(
+        "bench elo --rules avalanche --games 1000 --random-seed 1 level=3 level=4 level=5",
+    ));
+    assert!(rows.len() == 3 && rows[1..].iter().all(|row| row["score"].as_f64() > Some(0.5)), "{rows:#?}");
+}
+
+#[test]
 fn strength_is_the_share_that_analyse_keeps() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("solved"), SOLVED).unwrap();

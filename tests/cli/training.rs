@@ -115,6 +115,8 @@ fn a_bad_config_is_refused_by_name_before_any_work() {
         ("[replay]\nwindow = 10", "replay.window must be from 1024"),
         ("[selfplay]\nseeds_per_pit = [9]", "selfplay.seeds_per_pit"),
         ("rules = 'oware'\n[selfplay]\ntable_seeds = 8", "selfplay.table_seeds must be 0, since oware"),
+        ("[learner]\nfp8 = true", "learner.fp8 must be false unless network.trunk"),
+        ("[learner]\nengine = 'torch'", "learner.engine: unknown variant `torch`"),
         ("[selfplay]\nteacher = 'absent'", "selfplay.teacher"),
         ("version = 2", "needs a newer release"),
         ("seconds = ", "line 1: "),

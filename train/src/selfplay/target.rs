@@ -116,6 +116,22 @@ mod tests {
     }
 
     #[test]
+    fn the_most_surprising_board_allows_for_gains_and_for_who_moves() {
+        let turn = |seeds, (gain, moves_again), best, played| {
+            let board = Board::new([seeds; 2 * PITS]).unwrap();
+            Turn { board, policy: [f16::ZERO; PITS], step: Step { board, gain, moves_again }, best, played }
+        };
+        // The searches were to find -9, 7 and -1.
+        let turns = [
+            turn(1, (0, false), 9.0, 9.0),
+            turn(2, (1, true), -9.0, 8.0),
+            turn(3, (5, false), 4.0, 6.0),
+            turn(4, (0, false), 1.0, 0.0),
+        ];
+        assert_eq!((most_surprising(&turns), most_surprising(&turns[..1])), (Some(turns[2].board), None));
+    }
+
+    #[test]
     fn each_target_follows_its_formula() {
         let mut tree =
             Tree::new(Board::new([2, 2, 0, 0, 0, 0, 2, 2, 2, 2, 2, 2]).unwrap(), Params::default(), None);
