@@ -18,6 +18,7 @@ pub use blas::Blas;
 pub use buffer::{Buffer, Pinned};
 pub use capture::{BetweenCaptures, Graph};
 pub use card::Gpu;
+pub use cudarc::{cublaslt::result::CublasError, driver::DriverError};
 pub use error::GpuError;
 pub use kernel::{Launch, Module, THREADS, define};
 pub use library::{COMPILER, LIBRARIES, Library};

@@ -49,3 +49,7 @@ fn a_config_takes_changes() {
     let config = Config::parse("[network]\nblocks = 2", &["network.width=16".to_owned()]).unwrap();
     assert_eq!((config.architecture().blocks(), config.architecture().width()), (2, 16));
 }
+
+const _: fn(mancala_gpu::DriverError) -> mancala_models::RuntimeError = From::from;
+const _: fn(mancala_gpu::DriverError) -> mancala_train::TrainError = From::from;
+const _: fn(mancala_gpu::CublasError) -> mancala_train::TrainError = From::from;

@@ -2,7 +2,7 @@
 
 use std::{io, path::PathBuf};
 
-use mancala_gpu::GpuError;
+use mancala_gpu::{CublasError, DriverError, GpuError};
 use mancala_models::RuntimeError;
 use mancala_search::EvaluatorError;
 
@@ -74,6 +74,20 @@ impl From<RuntimeError> for TrainError {
 impl From<GpuError> for TrainError {
     fn from(error: GpuError) -> Self {
         RuntimeError::from(error).into()
+    }
+}
+
+/// The first release offered this conversion.
+impl From<DriverError> for TrainError {
+    fn from(error: DriverError) -> Self {
+        GpuError::from(error).into()
+    }
+}
+
+/// The first release offered this conversion.
+impl From<CublasError> for TrainError {
+    fn from(error: CublasError) -> Self {
+        GpuError::from(error).into()
     }
 }
 

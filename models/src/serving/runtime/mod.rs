@@ -7,7 +7,7 @@ mod wheels;
 
 use std::{fmt, path::PathBuf, str::FromStr};
 
-use mancala_gpu::{Gpu, GpuError};
+use mancala_gpu::{DriverError, Gpu, GpuError};
 use ort::{environment::Environment, ep, logging::LogLevel, session::Session};
 use parking_lot::Mutex;
 
@@ -63,6 +63,13 @@ impl From<GpuError> for RuntimeError {
             GpuError::OutOfMemory => Self::OutOfMemory,
             GpuError::Failed(cause) => Self::Failed(cause),
         }
+    }
+}
+
+/// The first release offered this conversion.
+impl From<DriverError> for RuntimeError {
+    fn from(error: DriverError) -> Self {
+        GpuError::from(error).into()
     }
 }
 
