@@ -31,7 +31,7 @@ const MODES: [(Mode, &str); 5] = [
     (Mode::InSharedMemory, "loop in shared memory"),
 ];
 
-pub fn run(harness: &Harness, sheet: &mut Sheet) -> std::result::Result<(), BenchError> {
+pub fn run(harness: &Harness, sheet: &mut Sheet) -> Result<(), BenchError> {
     for operations in [2, 8, 32] {
         for element in [Element::Fp32, Element::Fp64] {
             for words in [100_000, 1_000_000, 10_000_000] {

@@ -11,7 +11,7 @@ use crate::figure::Figure;
 pub const REPEATS: usize = 5;
 pub const SECONDS_A_RUN: f64 = 0.008;
 
-pub type Result<T> = std::result::Result<T, TrainError>;
+pub type Result<T, E = TrainError> = std::result::Result<T, E>;
 
 pub struct Harness<'a> {
     pub gpu: &'a Gpu,

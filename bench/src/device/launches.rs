@@ -9,7 +9,7 @@ use super::{
 };
 use crate::BenchError;
 
-pub fn run(harness: &Harness, sheet: &mut Sheet) -> std::result::Result<(), BenchError> {
+pub fn run(harness: &Harness, sheet: &mut Sheet) -> Result<(), BenchError> {
     for (in_graph, mode) in [(false, "one by one"), (true, "in a graph")] {
         for kernels in [1, 4, 16, 64, 256] {
             sheet.add("launches", json!({ "mode": mode, "kernels": kernels }), || {

@@ -43,7 +43,7 @@ pub fn large(room: usize) -> usize {
 }
 
 /// Returns the largest copy within the card, and the largest sum.
-pub fn run(harness: &Harness, sheet: &mut Sheet) -> std::result::Result<[Largest; 2], BenchError> {
+pub fn run(harness: &Harness, sheet: &mut Sheet) -> Result<[Largest; 2], BenchError> {
     let (room, peak) = (harness.room()?, harness.gpu.peak_bytes_a_second().map_err(BenchError::from_cause)?);
     let rate = |timing: Timing, bytes: f64| timing.rate("gigabytes_per_second", bytes / 1e9);
     let with_share = |timing, bytes| rate(timing, bytes).with("share_of_peak", |rate| 1e9 * rate / peak);

@@ -35,11 +35,7 @@ pub fn square(size: usize, element: Element) -> Product {
 }
 
 /// Returns the largest product of the `wanted` element.
-pub fn cublas(
-    harness: &Harness,
-    sheet: &mut Sheet,
-    wanted: Element,
-) -> std::result::Result<Largest, BenchError> {
+pub fn cublas(harness: &Harness, sheet: &mut Sheet, wanted: Element) -> Result<Largest, BenchError> {
     let all = [Element::Fp64, Element::Fp32, Element::Tf32, Element::Fp16, Element::Bf16];
     let has = |element: &Element| harness.gpu.has_bf16() || !matches!(element, Element::Tf32 | Element::Bf16);
     all.into_iter().filter(has).try_fold(None, |largest, element| {
@@ -49,7 +45,7 @@ pub fn cublas(
 }
 
 /// Burn keeps the memory that it takes, so this comes last.
-pub fn burn(harness: &Harness, sheet: &mut Sheet) -> std::result::Result<(), BenchError> {
+pub fn burn(harness: &Harness, sheet: &mut Sheet) -> Result<(), BenchError> {
     let has = |element: &Element| harness.gpu.has_bf16() || *element == Element::Fp32;
     [Element::Fp32, Element::Bf16].into_iter().filter(has).try_for_each(|element| {
         sweep(harness, sheet, "Burn", element, |product| {
@@ -74,7 +70,7 @@ fn sweep(
     engine: &str,
     element: Element,
     measure: impl Fn(Product) -> Result<Timing>,
-) -> std::result::Result<Largest, BenchError> {
+) -> Result<Largest, BenchError> {
     let (room, mut largest) = (harness.room()?, None);
     for size in SIZES {
         let (product, precision) = (square(size, element), element.name());
@@ -101,7 +97,7 @@ pub fn tower(
     config: &Config,
     device: &Device,
     ceilings: &Ceilings,
-) -> std::result::Result<(), BenchError> {
+) -> Result<(), BenchError> {
     let network = Network::random(config.rules(), config.architecture(), &mut SmallRng::seed_from_u64(1));
     let trunk = config.architecture().trunk();
     let work =
