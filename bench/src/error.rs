@@ -33,6 +33,12 @@ impl From<PlayError> for BenchError {
     }
 }
 
+impl From<mancala_models::RuntimeError> for BenchError {
+    fn from(error: mancala_models::RuntimeError) -> Self {
+        Self::from_cause(error)
+    }
+}
+
 #[cfg(feature = "train")]
 impl From<mancala_train::TrainError> for BenchError {
     fn from(error: mancala_train::TrainError) -> Self {

@@ -5,7 +5,7 @@ use std::time::Instant;
 use mancala_engine::{Board, Position};
 use mancala_gpu::Element;
 use mancala_models::{
-    Device, DeviceChoice, Network, NetworkEvaluator, Precision,
+    Device, DeviceChoice, NetworkEvaluator, Precision,
     internal::{Tower, Work, host_part},
 };
 use mancala_search::{Evaluation, Evaluator, EvaluatorError};
@@ -14,15 +14,16 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    BenchError, Context, OnRow, Report,
+    BenchError, OnRow, Report,
     device::ceilings::{self, Ceilings},
     fields::{
         Show::{Number, Percent, Text},
         merge,
     },
     figure::Figure,
-    plot::{Axes, Plot},
+    plot::Plot,
     report::Layout,
+    setup::Setup,
 };
 
 const BATCHES: [usize; 8] = [1, 32, 128, 256, 512, 1024, 4096, 16_384];
@@ -54,61 +55,42 @@ static LAYOUT: Layout = Layout {
         ("largest", "int8_margin_shift_max", Number(3)),
         ("same\nmove", "int8_same_move", Percent),
     ],
-    plots: &[
-        Plot {
-            name: "speed",
-            x: ("batch", "batch"),
-            y: ("positions_per_second", "positions a second"),
-            show: Number(0),
-            axes: Axes::LogLog,
-            lines: "engine",
-            panels: None,
-        },
-        Plot::roofline("batch"),
-    ],
+    plots: &[Plot::SPEED_BY_BATCH, Plot::roofline("batch")],
 };
 
-/// What `bench infer` measures.
-pub struct InferSweep<'a> {
-    /// The weights of every engine.
-    pub network: &'a Network,
-    /// Where they all run.
-    pub device: &'a Device,
-    /// For each engine, on a CPU.
-    pub threads: usize,
-    /// Ours, on a CPU.
-    pub precision: Precision,
-    /// Without any, the usual ones.
-    pub batches: &'a [usize],
-    /// Whether ONNX Runtime runs the plain graph too.
-    pub against_stock: bool,
-    /// Whether it runs its own quantisation of that graph.
-    pub against_int8: bool,
-}
-
-/// Measures our evaluator at each batch, beside ONNX Runtime's own sessions.
-pub fn bench_infer(sweep: &InferSweep, context: &Context, on_row: OnRow) -> Result<Report, BenchError> {
-    let &InferSweep { network, device, threads, precision, batches, .. } = sweep;
+/// Measures our evaluator at each batch, or else at the usual ones. `precision` is ours on a CPU.
+///
+/// Of the `baselines`, `stock-ort` is ONNX Runtime on the plain graph, and `ort-int8` is its own
+/// quantisation of that graph.
+pub fn bench_infer(
+    setup: &Setup,
+    batches: &[usize],
+    precision: Precision,
+    baselines: &[String],
+    on_row: OnRow,
+) -> Result<Report, BenchError> {
+    let Setup { network, device, threads, context, .. } = setup;
+    let is_named = |engine| baselines.iter().any(|name| name.eq_ignore_ascii_case(engine));
+    let session = |precision| NetworkEvaluator::stock(network, device, *threads, precision);
     let usual = &BATCHES[..if device.is_cuda() { BATCHES.len() } else { 4 }];
     let played = played_boards();
-    let exact = exact_answers(network, &played, threads)?;
+    // From the CPU, since a stock CUDA session rounds to TF32.
+    let cpu = Device::select(DeviceChoice::Cpu, &|_| {})?;
+    let exact = answers(&mut NetworkEvaluator::new(network, &cpu, 256, *threads)?, &played, 256)?;
     let ceilings = device.gpu().map(|gpu| Ceilings::measure(gpu, Element::Fp16)).transpose()?;
     let (mut report, mut boards) = (Report::new(&LAYOUT, context), DistinctBoards::default());
     for &batch in if batches.is_empty() { usual } else { batches } {
-        let session = |precision| {
-            NetworkEvaluator::stock(network, device, threads, precision).map_err(BenchError::from_cause)
-        };
         let stock = || {
             report.record(on_row, || speed("stock-ort", &mut session(Precision::Full)?, batch, &mut boards))
         };
-        let stock = sweep.against_stock.then(stock).transpose()?;
+        let stock = is_named("stock-ort").then(stock).transpose()?;
         let row = |found: &Speed| {
             let mut row = json!(found);
             row["speedup"] =
                 json!(stock.as_ref().map(|stock| found.positions_per_second / stock.positions_per_second));
             row
         };
-        if sweep.against_int8 {
+        if is_named("ort-int8") {
             report.record(on_row, || {
                 let mut theirs = session(Precision::Int8)?;
                 let mut row = row(&speed("ort-int8", &mut theirs, batch, &mut boards)?);
@@ -117,18 +99,13 @@ pub fn bench_infer(sweep: &InferSweep, context: &Context, on_row: OnRow) -> Resu
             })?;
         }
         report.record(on_row, || {
-            let mut ours = NetworkEvaluator::with_precision(network, device, batch, threads, precision)
-                .map_err(BenchError::from_cause)?;
+            let mut ours = NetworkEvaluator::with_precision(network, device, batch, *threads, precision)?;
             let found = speed("mancala", &mut ours, batch, &mut boards)?;
             let mut row = row(&found);
             if let Some((ceilings, gpu)) = ceilings.zip(device.gpu()) {
                 let tower = Tower::new(network.architecture(), gpu).map_err(BenchError::from_cause)?;
-                let host = speed(
-                    "host",
-                    &mut HostPart(host_part(network.architecture(), tower, batch)),
-                    batch,
-                    &mut boards,
-                )?;
+                let mut host = HostPart(host_part(network.architecture(), tower, batch));
+                let host = speed("host", &mut host, batch, &mut boards)?;
                 let [host, all] = [host, found].map(|speed| speed.latency_microseconds / 1e6);
                 merge(&mut row, ceilings.judge(Work::of_inference(network, tower, batch), Some(host), all));
             }
@@ -223,16 +200,6 @@ fn played_boards() -> Vec<Board> {
         }
     }
     boards
-}
-
-/// From the CPU, since a stock CUDA session rounds to TF32.
-fn exact_answers(network: &Network, boards: &[Board], threads: usize) -> Result<Vec<Evaluation>, BenchError> {
-    let cpu = Device::select(DeviceChoice::Cpu, &|_| {}).map_err(BenchError::from_cause)?;
-    answers(
-        &mut NetworkEvaluator::new(network, &cpu, 256, threads).map_err(BenchError::from_cause)?,
-        boards,
-        256,
-    )
 }
 
 fn answers(

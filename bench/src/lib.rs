@@ -18,6 +18,8 @@ mod runs;
 mod search;
 #[cfg(feature = "train")]
 mod selfplay;
+#[cfg(feature = "train")]
+mod setup;
 mod solve;
 mod strength;
 #[cfg(feature = "train")]
@@ -36,9 +38,10 @@ pub mod commands {
     #[cfg(feature = "train")]
     pub use crate::{
         device::bench_device,
-        infer::{InferSweep, bench_infer},
+        infer::bench_infer,
         selfplay::bench_selfplay,
-        train::{Baseline, Batch, TrainSweep, bench_train},
+        setup::Setup,
+        train::{Baseline, Batch, bench_train},
     };
     pub use crate::{
         runs::{RunRecord, differences, families, page},

@@ -57,6 +57,18 @@ type Area<'a> = DrawingArea<SVGBackend<'a>, plotters::coord::Shift>;
 type Point = (f64, f64);
 
 impl Plot {
+    /// A line for each engine.
+    #[cfg(feature = "train")]
+    pub const SPEED_BY_BATCH: Self = Self {
+        name: "speed",
+        x: ("batch", "batch"),
+        y: ("positions_per_second", "positions a second"),
+        show: Show::Number(0),
+        axes: Axes::LogLog,
+        lines: "engine",
+        panels: None,
+    };
+
     /// A point for each value of the field `lines`.
     #[cfg(feature = "train")]
     pub const fn roofline(lines: &'static str) -> Self {

@@ -5,22 +5,20 @@ use std::{
     time::{Duration, Instant},
 };
 
-use mancala_models::{Device, Network, NetworkEvaluator};
-use mancala_train::{
-    Config,
-    internal::{Counts, SelfPlay, endgame_table},
-};
+use mancala_models::NetworkEvaluator;
+use mancala_train::internal::{Counts, SelfPlay, endgame_table};
 use rand::{SeedableRng, rngs::SmallRng};
 use serde_json::{Value, json};
 
 use crate::{
-    BenchError, Context, OnRow, Report,
+    BenchError, OnRow, Report,
     card::Card,
     fields::Show::{Number, Percent, Text},
     figure::Figure,
     infer::{DistinctBoards, Speed, speed},
     plot::{Axes, Plot},
     report::Layout,
+    setup::Setup,
 };
 
 const REPEATS: usize = 3;
@@ -53,18 +51,17 @@ static LAYOUT: Layout = Layout {
     }],
 };
 
-/// Measures 1, 2, 4 and so on up to `threads` threads, at each batch or else at the config's.
+/// Measures 1, 2, 4 and so on up to the setup's threads, at each batch or else at the config's.
 pub fn bench_selfplay(
-    (config, network): (&Config, &Network),
-    (device, threads): (&Device, usize),
+    setup: &Setup,
     batches: &[usize],
-    context: &Context,
     on_row: OnRow,
     note: fn(&str),
 ) -> Result<Report, BenchError> {
+    let Setup { config, network, device, threads, context } = setup;
     let mut report = Report::new(&LAYOUT, context);
     let mut settings = config.settings().clone();
-    let table = endgame_table(&settings, threads, note).map_err(BenchError::from_cause)?;
+    let table = endgame_table(&settings, *threads, note)?;
     // A large network on a CPU would take minutes over a GPU's batch.
     let usual = [if device.is_cuda() {
         settings.selfplay.games
@@ -74,23 +71,14 @@ pub fn bench_selfplay(
     for &batch in if batches.is_empty() { &usual } else { batches } {
         settings.selfplay.games = batch;
         let bare = report.record(on_row, || {
-            let mut evaluator =
-                NetworkEvaluator::new(network, device, batch, threads).map_err(BenchError::from_cause)?;
+            let mut evaluator = NetworkEvaluator::new(network, device, batch, *threads)?;
             speed("inference", &mut evaluator, batch, &mut DistinctBoards::default())
         })?;
-        for threads in (0..threads.next_power_of_two().ilog2()).map(|power| 1 << power).chain([threads]) {
+        for threads in (0..threads.next_power_of_two().ilog2()).map(|power| 1 << power).chain([*threads]) {
             report.record(on_row, || {
-                let rng = &mut SmallRng::seed_from_u64(1);
-                let selfplay = SelfPlay::start(
-                    &settings,
-                    table.clone(),
-                    &network.clone().into(),
-                    device,
-                    threads,
-                    rng,
-                    |_| true,
-                );
-                let selfplay = selfplay.map_err(BenchError::from_cause)?;
+                let (weights, rng) = (network.clone().into(), &mut SmallRng::seed_from_u64(1));
+                let selfplay =
+                    SelfPlay::start(&settings, table.clone(), &weights, device, threads, rng, |_| true)?;
                 measure(&selfplay, (batch, threads), &bare, context.card.as_ref())
             })?;
         }
@@ -104,28 +92,27 @@ fn measure(
     bare: &Speed,
     card: Option<&Card>,
 ) -> Result<Value, BenchError> {
-    let counts = || selfplay.counts().map_err(BenchError::from_cause);
     let started = Instant::now();
-    while counts()?.games < (batch * threads) as u64 && started.elapsed() < LONGEST_WARM_UP {
+    while selfplay.counts()?.games < (batch * threads) as u64 && started.elapsed() < LONGEST_WARM_UP {
         thread::sleep(TICK);
     }
     let (mut runs, mut busy) = (Vec::new(), Vec::new());
     for _ in 0..REPEATS {
-        let (before, started) = (counts()?, Instant::now());
+        let (before, started) = (selfplay.counts()?, Instant::now());
         while started.elapsed().as_secs_f64() < SECONDS_A_RUN
-            || counts()?.batches < before.batches + 4 * threads as u64
+            || selfplay.counts()?.batches < before.batches + 4 * threads as u64
         {
             thread::sleep(TICK);
             busy.extend(card.and_then(Card::busy));
         }
-        runs.push((before, counts()?, started.elapsed().as_secs_f64()));
+        runs.push((before, selfplay.counts()?, started.elapsed().as_secs_f64()));
     }
     let rate = |count: fn(&Counts) -> u64| {
         Figure::of(
             runs.iter().map(|(before, after, seconds)| (count(after) - count(before)) as f64 / seconds),
         )
     };
-    let (evaluations, total) = (rate(|counts| counts.evaluations), counts()?);
+    let (evaluations, total) = (rate(|counts| counts.evaluations), selfplay.counts()?);
     Ok(json!({
         "engine": "selfplay",
         "batch": batch,

@@ -133,11 +133,10 @@ fn solve(
     on_row: OnRow,
 ) -> Result<Report> {
     common.check_solvable("solve")?;
-    let positions = positions
-        .as_ref()
-        .map(|path| input::read_file(path, |line| common.position(line)))
-        .transpose()?
-        .unwrap_or_default();
+    let positions = match positions {
+        Some(path) => input::read_file(path, |line| common.position(line))?,
+        None => Vec::new(),
+    };
     let (order, threads) = (solving.order(common.rules())?, common.threads());
     let table = solving.table.open(common, true)?;
     let settings = json!({ "threads": threads, "memory_bytes": solving.memory, "table_seeds": table.as_ref().map(|table| table.seeds()) });

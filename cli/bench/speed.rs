@@ -2,11 +2,11 @@
 
 use anyhow::{Context as _, Result, bail};
 use mancala_bench::{
-    Context, OnRow, Report,
-    commands::{self, Baseline, Batch, InferSweep, TrainSweep},
+    OnRow, Report,
+    commands::{self, Baseline, Batch, Setup},
 };
-use mancala_models::{Device, DeviceChoice, Network, Precision};
-use mancala_train::{Config, internal::Probe};
+use mancala_models::{DeviceChoice, Precision};
+use mancala_train::internal::Probe;
 use rand::{SeedableRng, rngs::SmallRng};
 
 use super::context;
@@ -68,57 +68,22 @@ pub fn train(args: &TrainArgs, common: &Common, on_row: OnRow) -> Result<Report>
     let named = args.against.iter().filter(|name| !name.trim().eq_ignore_ascii_case("none"));
     let mut baselines: Vec<Baseline> =
         named.map(|name| name.parse().map_err(|error: String| bad(error))).collect::<Result<_>>()?;
-    if let Some((baseline, cause)) =
-        baselines.iter().find_map(|baseline| Some((baseline.name(), baseline.missing()?)))
-    {
-        bail!("the {baseline} baseline cannot run: {cause}");
-    }
-    let (config, network, device, context) = set_up(&args.config, common, false)?;
+    baselines.iter().try_for_each(|&baseline| require(baseline.name(), baseline))?;
+    let setup = set_up(&args.config, common, false)?;
     if args.against.is_empty() {
-        baselines = if device.is_cuda() { Baseline::ALL.into() } else { vec![Baseline::Burn] };
-        baselines.retain(|baseline| {
-            baseline
-                .missing()
-                .inspect(|cause| note(&format!("leaving out {}: {cause}", baseline.name())))
-                .is_none()
-        });
+        baselines = if setup.device.is_cuda() { Baseline::ALL.into() } else { vec![Baseline::Burn] };
+        baselines.retain(|&baseline| can_run(baseline.name(), baseline));
     }
-    let sweep = TrainSweep {
-        config: &config,
-        network: &network,
-        device: &device,
-        threads: common.threads(),
-        batches: args.batch.clone(),
-        baselines,
-    };
-    Ok(commands::bench_train(&sweep, &context, on_row)?)
+    Ok(commands::bench_train(&setup, &args.batch, &baselines, on_row)?)
 }
 
 pub fn infer(args: &InferArgs, common: &Common, on_row: OnRow) -> Result<Report> {
-    let (_, network, device, context) = set_up(&args.config, common, true)?;
-    let is_named = |name: &str| args.against.iter().any(|named| named.eq_ignore_ascii_case(name));
-    let sweep = InferSweep {
-        network: &network,
-        device: &device,
-        threads: common.threads(),
-        precision: args.precision,
-        batches: &args.batch,
-        against_stock: is_named("stock-ort"),
-        against_int8: is_named("ort-int8"),
-    };
-    Ok(commands::bench_infer(&sweep, &context, on_row)?)
+    let setup = set_up(&args.config, common, true)?;
+    Ok(commands::bench_infer(&setup, &args.batch, args.precision, &args.against, on_row)?)
 }
 
 pub fn selfplay(args: &SelfPlayArgs, common: &Common, on_row: OnRow) -> Result<Report> {
-    let (config, network, device, context) = set_up(&args.config, common, true)?;
-    Ok(commands::bench_selfplay(
-        (&config, &network),
-        (&device, common.threads()),
-        &args.batch,
-        &context,
-        on_row,
-        note,
-    )?)
+    Ok(commands::bench_selfplay(&set_up(&args.config, common, true)?, &args.batch, on_row, note)?)
 }
 
 pub fn device(args: &DeviceArgs, common: &Common, on_row: OnRow) -> Result<Report> {
@@ -127,28 +92,29 @@ pub fn device(args: &DeviceArgs, common: &Common, on_row: OnRow) -> Result<Repor
     }
     let device =
         mancala_train::select_device(DeviceChoice::Cuda, &note).context("there is no GPU to measure")?;
-    let is_named = args.against.as_ref().map(|name| name.eq_ignore_ascii_case("torch"));
-    let against_torch = is_named != Some(false)
-        && match Baseline::TorchCompile.missing() {
-            Some(cause) if is_named.is_some() => bail!("the torch baseline cannot run: {cause}"),
-            missing => missing.inspect(|cause| note(&format!("leaving out torch: {cause}"))).is_none(),
-        };
-    let towers = ["gpu", "gpu-conv"]
-        .into_iter()
-        .map(|name| config::preset(name, common))
-        .collect::<Result<Vec<_>>>()?;
-    Ok(commands::bench_device(
-        &device,
-        &towers,
-        against_torch,
-        &context("the card's limits", Some(&device)),
-        on_row,
-    )?)
+    let against_torch = match &args.against {
+        None => can_run("torch", Baseline::TorchCompile),
+        Some(name) if name.eq_ignore_ascii_case("none") => false,
+        Some(_) => require("torch", Baseline::TorchCompile).map(|()| true)?,
+    };
+    let towers = [config::preset("gpu", common)?, config::preset("gpu-conv", common)?];
+    let context = context("the card's limits", Some(&device));
+    Ok(commands::bench_device(&device, &towers, against_torch, &context, on_row)?)
+}
+
+/// For a baseline that the user named.
+fn require(name: &str, baseline: Baseline) -> Result<()> {
+    baseline.missing().map_or(Ok(()), |cause| bail!("the {name} baseline cannot run: {cause}"))
+}
+
+/// For a default baseline, which is otherwise left out with a note.
+fn can_run(name: &str, baseline: Baseline) -> bool {
+    baseline.missing().inspect(|cause| note(&format!("leaving out {name}: {cause}"))).is_none()
 }
 
 /// The network is `--model`. Failing that, a benchmark that only `serves` takes the shipped one if it has
 /// the config's shape. Otherwise the weights are random.
-fn set_up(args: &ConfigArgs, common: &Common, serves: bool) -> Result<(Config, Network, Device, Context)> {
+fn set_up(args: &ConfigArgs, common: &Common, serves: bool) -> Result<Setup> {
     let config = args.read(common, &[])?;
     let named = model::network(common.model_name(), Some(config.rules()))?;
     let (fits, name) = (named.architecture() == config.architecture(), common.model_name().display());
@@ -168,5 +134,5 @@ fn set_up(args: &ConfigArgs, common: &Common, serves: bool) -> Result<(Config, N
     };
     let device = if serves { common.device()? } else { mancala_train::select_device(common.device, &note)? };
     let context = context(&format!("{} ({source})", network.architecture()), Some(&device));
-    Ok((config, network, device, context))
+    Ok(Setup { config, network, device, threads: common.threads(), context })
 }

@@ -10,6 +10,8 @@ use mancala_train::{
 use rand::{SeedableRng, rngs::SmallRng};
 use serde::Deserialize;
 
+use crate::setup::Setup;
+
 pub const REPEATS: usize = 5;
 pub const SECONDS_A_RUN: f64 = 0.15;
 /// Different steps' samples, taken in turn.
@@ -41,12 +43,12 @@ pub struct Outcome {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(config: Config, network: &'a Network, device: &'a Device, threads: usize) -> Self {
+    pub fn new(config: Config, setup: &'a Setup) -> Self {
         let mut rng = SmallRng::seed_from_u64(1);
         let samples = (0..PREPARED_STEPS * config.settings().learner.samples_per_step())
             .map(|_| Sample::random(config.rules(), &mut rng))
             .collect();
-        Self { config, network, device, threads, samples }
+        Self { config, network: &setup.network, device: &setup.device, threads: setup.threads, samples }
     }
 
     pub fn samples_of(&self, step: usize) -> &[Sample] {
@@ -58,12 +60,10 @@ impl<'a> Job<'a> {
         self.device.gpu().is_some_and(mancala_gpu::Gpu::has_bf16)
     }
 
-    pub fn learner(&self, form: Form) -> Result<Learner, TrainError> {
-        Learner::new(&self.config, (State::new(self.network), 0), self.device, self.threads, form)
-    }
-
     pub fn run(&self, form: Form) -> Result<Outcome, TrainError> {
-        let (mut learner, mut first_momentum) = (self.learner(form)?, Vec::new());
+        let mut learner =
+            Learner::new(&self.config, (State::new(self.network), 0), self.device, self.threads, form)?;
+        let mut first_momentum = Vec::new();
         let outcome = time(|steps| {
             steps.into_iter().try_for_each(|step| learner.step(self.samples_of(step), 0.0))?;
             if learner.steps() == 1 {

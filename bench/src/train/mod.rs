@@ -15,9 +15,8 @@ use std::{
 
 use job::{Job, Outcome};
 use mancala_gpu::Element;
-use mancala_models::{Device, Network};
 use mancala_train::{
-    Config, TrainError,
+    TrainError,
     internal::{Form, Probe},
 };
 pub use options::{Baseline, Batch};
@@ -25,7 +24,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    BenchError, Context, OnRow, Report,
+    BenchError, OnRow, Report,
     card::Card,
     device::ceilings::{self, Ceilings},
     fields::{
@@ -33,8 +32,9 @@ use crate::{
         merge,
     },
     figure::Figure,
-    plot::{Axes, Plot},
+    plot::Plot,
     report::Layout,
+    setup::Setup,
 };
 
 static LAYOUT: Layout = Layout {
@@ -55,29 +55,8 @@ static LAYOUT: Layout = Layout {
         ceilings::OF_LIMIT,
         ("", "note", Text),
     ],
-    plots: &[
-        Plot {
-            name: "speed",
-            x: ("batch", "batch"),
-            y: ("positions_per_second", "positions a second"),
-            show: Number(0),
-            axes: Axes::LogLog,
-            lines: "engine",
-            panels: None,
-        },
-        Plot::roofline("batch"),
-    ],
+    plots: &[Plot::SPEED_BY_BATCH, Plot::roofline("batch")],
 };
-
-pub struct TrainSweep<'a> {
-    pub config: &'a Config,
-    pub network: &'a Network,
-    pub device: &'a Device,
-    pub threads: usize,
-    /// If empty, the usual ones for the device.
-    pub batches: Vec<Batch>,
-    pub baselines: Vec<Baseline>,
-}
 
 /// What later rows and the conclusion are worked out from, and the rest of the row.
 #[derive(Default, Serialize)]
@@ -95,16 +74,21 @@ struct Row {
 }
 
 /// Measures our step at every batch, and then each baseline, since those keep the GPU memory that they take.
-pub fn bench_train(sweep: &TrainSweep, context: &Context, on_row: OnRow) -> Result<Report, BenchError> {
+/// Without `batches`, it takes the usual ones for the device.
+pub fn bench_train(
+    setup: &Setup,
+    batches: &[Batch],
+    baselines: &[Baseline],
+    on_row: OnRow,
+) -> Result<Report, BenchError> {
+    let Setup { device, context, .. } = setup;
     let mut report = Report::new(&LAYOUT, context);
-    let batches = if sweep.batches.is_empty() { usual_batches(sweep) } else { sweep.batches.clone() };
-    let ceilings =
-        sweep.device.gpu().map(|gpu| Ceilings::measure(gpu, Element::for_training(gpu))).transpose()?;
+    let batches = if batches.is_empty() { usual_batches(setup) } else { batches.to_vec() };
+    let ceilings = device.gpu().map(|gpu| Ceilings::measure(gpu, Element::for_training(gpu))).transpose()?;
     let (gpu, mut rows) = (context.card.as_ref().zip(ceilings.as_ref()), Vec::new());
-    for baseline in std::iter::once(None).chain(sweep.baselines.iter().copied().map(Some)) {
+    for baseline in std::iter::once(None).chain(baselines.iter().copied().map(Some)) {
         for (index, &batch) in batches.iter().enumerate() {
-            let config = batch.apply(sweep.config)?;
-            let job = Job::new(config, sweep.network, sweep.device, sweep.threads);
+            let job = Job::new(batch.apply(&setup.config)?, setup);
             let row = report.record(on_row, || measure(&job, baseline, rows.get(index), gpu))?;
             report
                 .failures
@@ -112,7 +96,7 @@ pub fn bench_train(sweep: &TrainSweep, context: &Context, on_row: OnRow) -> Resu
             rows.push(row);
         }
     }
-    if sweep.baselines.contains(&Baseline::TorchCompile) && sweep.device.is_cuda() {
+    if baselines.contains(&Baseline::TorchCompile) && device.is_cuda() {
         report.conclusions.extend(torch_compile::advice());
     }
     let rates =
@@ -124,8 +108,8 @@ pub fn bench_train(sweep: &TrainSweep, context: &Context, on_row: OnRow) -> Resu
     Ok(report)
 }
 
-fn usual_batches(sweep: &TrainSweep) -> Vec<Batch> {
-    let sizes: &[_] = match (sweep.device.is_cuda(), sweep.config.architecture().either(false, true)) {
+fn usual_batches(setup: &Setup) -> Vec<Batch> {
+    let sizes: &[_] = match (setup.device.is_cuda(), setup.config.architecture().either(false, true)) {
         (true, _) => &[(256, 4), (1024, 1), (4096, 1), (16_384, 1)],
         (false, false) => &[(256, 4), (1024, 1)],
         (false, true) => &[(32, 1)],
