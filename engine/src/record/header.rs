@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{VERSION, movetext::Origin, tokens::Fault};
+use super::{Fault, Origin, Reader, Token, VERSION, words};
 use crate::{Game, Position, Reading, Rules};
 
 /// The tags that a [`Game`] has fields for, or that follow from its moves.
@@ -40,11 +40,11 @@ impl<'a> Header<'a> {
     }
 
     /// A question mark is no value.
-    pub fn get(&self, name: &str) -> Option<&'a str> {
+    fn get(&self, name: &str) -> Option<&'a str> {
         self.values.get(name).copied().filter(|value| value.trim() != "?")
     }
 
-    pub fn origin(&self) -> Origin {
+    fn origin(&self) -> Origin {
         let has = |name| self.get(name).is_some();
         Origin::Record {
             is_ours: has("version") || has("rules") || has("from"),
@@ -52,35 +52,35 @@ impl<'a> Header<'a> {
         }
     }
 
-    /// The game before its first move. The rules and the start that are given stand where the tags name none.
+    /// The game of these tags and moves. The rules and the start that are given stand where the tags name none.
     pub fn game(
         &self,
+        body: &[Token<'a>],
         rules: Option<Rules>,
         start: Position,
-        has_letters: bool,
     ) -> Result<Reading<Game>, Fault<'a>> {
         let mut notices = Vec::new();
         let rules = self.rules()?.or(rules).unwrap_or_else(|| {
-            if !has_letters && self.get("fen").is_none() {
+            if words::cases(body) == [false; 2] && self.get("fen").is_none() {
                 return Rules::default();
             }
             notices.push("it names no rules, and is read as Oware because it has Oware's notation".into());
             Rules::Oware
         });
         let bad = |text, error| Fault::new(text, format!("bad position: {error}"));
-        let from = self.get("from").map(|text| Position::read(text, rules).map_err(|error| bad(text, error)));
-        let from = from.transpose()?.map(|reading| {
-            notices.extend(reading.notices);
-            reading.value
-        });
-        let fen =
-            self.get("fen").map(|text| match Position::from_fen(text.trim()).map(|fen| fen.under(rules)) {
-                Ok(fen) if from.is_some_and(|from| from != fen) => {
-                    Err(Fault::new(text, "the tags From and FEN disagree"))
-                }
-                fen => fen.map_err(|error| bad(text, error)),
-            });
-        let mut game = Game::new(fen.transpose()?.or(from).unwrap_or(start.under(rules)));
+        let mut given = None;
+        if let Some(text) = self.get("from") {
+            let from = Position::read(text, rules).map_err(|error| bad(text, error))?;
+            notices.extend(from.notices);
+            given = Some(from.value);
+        }
+        if let Some(text) = self.get("fen") {
+            let fen = Position::from_fen(text.trim()).map_err(|error| bad(text, error))?.under(rules);
+            if given.replace(fen).is_some_and(|from| from != fen) {
+                return Err(Fault::new(text, "the tags From and FEN disagree"));
+            }
+        }
+        let mut game = Game::new(given.unwrap_or(start.under(rules)));
         let text = |name| self.get(name).map(|value| self.unescaped(value)).unwrap_or_default();
         (game.players, game.termination) = (["south", "north"].map(text), text("termination"));
         game.notes.add_comment(0, &text("preface"));
@@ -90,6 +90,7 @@ impl<'a> Header<'a> {
                 game.other_tags.0.push((name.to_owned(), self.unescaped(value)));
             }
         }
+        notices.extend(Reader::new(&mut game, self.origin(), body).main_line(body, self.get("result"))?);
         Ok(Reading { value: game, notices })
     }
 

@@ -95,24 +95,12 @@ fn games(text: &str, rules: Option<Rules>, start: Position) -> Result<Vec<Readin
         }
         // A tag that follows moves, or that comes again, begins the next game.
         if std::mem::take(&mut has_words) || header.has_name_of(token.text) {
-            games.push(game(&std::mem::take(&mut header), &std::mem::take(&mut body), rules, start)?);
+            games.push(std::mem::take(&mut header).game(&std::mem::take(&mut body), rules, start)?);
         }
         header.add(token.text)?;
     }
     if has_words || !header.is_empty() {
-        games.push(game(&header, &body, rules, start)?);
+        games.push(header.game(&body, rules, start)?);
     }
     Ok(games)
-}
-
-fn game<'a>(
-    header: &Header<'a>,
-    body: &[Token<'a>],
-    rules: Option<Rules>,
-    start: Position,
-) -> Result<Reading<Game>, Fault<'a>> {
-    let Reading { value: mut game, mut notices } =
-        header.game(rules, start, words::cases(body) != [false; 2])?;
-    notices.extend(Reader::new(&mut game, header.origin(), body).main_line(body, header.get("result"))?);
-    Ok(Reading { value: game, notices })
 }

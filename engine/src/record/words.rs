@@ -43,10 +43,8 @@ pub fn pieces(word: &str, follows_letter: bool) -> Option<Vec<Piece>> {
 /// Whether any word has a letter of South's, and whether any has one of North's.
 pub fn cases(tokens: &[Token]) -> [bool; 2] {
     let words = tokens.iter().filter(|token| token.kind == Kind::Word);
-    let sides = words.flat_map(|word| word.text.chars()).filter_map(Move::of_letter);
-    sides.fold([false; 2], |[south, north], (side, _)| {
-        [south || side == Side::South, north || side == Side::North]
-    })
+    let letters = words.flat_map(|word| word.text.chars()).filter_map(Move::of_letter);
+    [Side::South, Side::North].map(|side| letters.clone().any(|(owner, _)| owner == side))
 }
 
 /// South's seeds and North's, if the word has that form.
