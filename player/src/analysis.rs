@@ -108,25 +108,16 @@ fn describe(
         .collect();
     let mut spreads = evaluator.spreads(&boards).map_err(SearchError::Evaluator)?.into_iter().flatten();
     let describe = |report: &MoveReport| {
-        let proven = lead + report.bounds.lower..=lead + report.bounds.upper;
+        let &MoveReport { mv, visits, prior, margin, bounds, .. } = report;
+        let (is_best, proven) = (Some(mv) == best, lead + bounds.lower..=lead + bounds.upper);
         let spread = if is_estimate(report) { spreads.next() } else { Some(0.0) };
-        let margin = report.margin.map(|margin| margin + lead as f32);
-        let (visits, is_best) = (report.visits, Some(report.mv) == best);
+        let margin = margin.map(|margin| margin + lead as f32);
         let chances = margin
             .zip(spread)
             .map(|(margin, spread)| chances(board, &Estimate { margin, visits, is_best, spread, proven }));
         let [win, draw, loss] = std::array::from_fn(|outcome| chances.map(|chances| chances[outcome]));
         let proven = margin.is_some() && !is_estimate(report);
-        MoveAnalysis {
-            mv: report.mv,
-            visits: report.visits,
-            prior: report.prior,
-            margin,
-            win,
-            draw,
-            loss,
-            proven,
-        }
+        MoveAnalysis { mv, visits, prior, margin, win, draw, loss, proven }
     };
     Ok(reports.iter().map(describe).collect())
 }

@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
-use mancala_engine::{Board, Game, Move, PITS, Past, Position};
+use mancala_engine::{Board, Game, Move, PITS, Position};
 use mancala_search::{
     Budget, Evaluation, Evaluator, EvaluatorError, Focus, Instant, Search, SearchError, Settings, Stats,
 };
@@ -24,12 +24,15 @@ pub struct Analyst {
     budget: Budget,
     settings: Settings,
     solver: Option<Solver>,
-    book: Arc<Book>,
+    pub(crate) book: Arc<Book>,
     search: Option<Search>,
     /// How many moves of its game lie before the root of that search.
     searched_after: usize,
     advice: Advice,
 }
+
+/// A main line, and the work that found it.
+type Found = (Vec<Move>, Stats);
 
 /// An evaluator that fails once it is told to stop, which ends a search at its next batch.
 struct Stoppable {
@@ -86,10 +89,6 @@ impl Analyst {
         self.book = book;
     }
 
-    pub(crate) fn book(&self) -> &Book {
-        &self.book
-    }
-
     /// From now on, an analysis ends with an error as soon as this flag is set. Its tree is kept.
     pub fn stop_on(&mut self, flag: Arc<AtomicBool>) {
         self.evaluator.stop = flag;
@@ -117,27 +116,27 @@ impl Analyst {
 
     /// Spends the budget on a position that has no past. On a time budget, every move gets a share.
     pub fn analyse(&mut self, position: Position) -> Result<Analysis, SearchError> {
-        self.answer((position, &Past::default()), self.budget, Focus::EveryMove)
+        self.answer(&Game::new(position), self.budget, Focus::EveryMove)
     }
 
     /// The same for a game's last position. It reuses the tree of an earlier one, and keeps to the rest of a
     /// turn that it has advised unless it finds a better one.
     pub fn analyse_game(&mut self, game: &Game) -> Result<Analysis, SearchError> {
         self.follow(game);
-        self.answer((game.position(), game.past()), self.budget, Focus::EveryMove)
+        self.answer(game, self.budget, Focus::EveryMove)
     }
 
     /// As [`Analyst::analyse_game`], but all the time goes to finding the best move, whatever was advised.
     pub fn decide(&mut self, game: &Game) -> Result<Analysis, SearchError> {
         self.follow(game);
-        self.answer((game.position(), game.past()), self.budget, Focus::BestMove)
+        self.answer(game, self.budget, Focus::BestMove)
     }
 
     /// Spends the budget on a game's last position and gives no advice, so that a later answer starts ahead.
     /// Returns the simulations.
     pub(crate) fn ponder(&mut self, game: &Game, focus: Focus) -> Result<u32, SearchError> {
         self.follow(game);
-        Ok(self.spend((game.position(), game.past()), self.budget, focus)?.1.simulations)
+        Ok(self.spend(game, self.budget, focus)?.1.simulations)
     }
 
     /// Shares the budget among these moves of a game's last position. Each legal one gets an answer in which it
@@ -145,7 +144,7 @@ impl Analyst {
     pub fn compare(&mut self, game: &Game, moves: &[Move]) -> Result<Vec<Analysis>, SearchError> {
         self.follow(game);
         let (position, focus) = (game.position(), Focus::Among(Move::ALL.map(|mv| moves.contains(&mv))));
-        let (_, stats) = self.spend((position, game.past()), self.budget, focus)?;
+        let (_, stats) = self.spend(game, self.budget, focus)?;
         let (evaluator, table) = (&mut *self.evaluator.inner, self.settings.table.as_deref());
         let mut answers = Vec::new();
         if let Some(tree) = self.search.as_ref().map(Search::tree) {
@@ -172,14 +171,14 @@ impl Analyst {
 
     pub(crate) fn answer(
         &mut self,
-        (position, past): (Position, &Past),
+        game: &Game,
         budget: Budget,
         focus: Focus,
     ) -> Result<Analysis, SearchError> {
-        let (line, stats) = self.spend((position, past), budget, focus)?;
+        let (line, stats) = self.spend(game, budget, focus)?;
         let tree = self.search.as_ref().expect("a search is kept").tree();
-        let analysis = Analysis::new(position, tree, line, stats, &mut *self.evaluator.inner)?;
-        self.advice_for(focus).remember(position.board(), &analysis.turn);
+        let analysis = Analysis::new(game.position(), tree, line, stats, &mut *self.evaluator.inner)?;
+        self.advice_for(focus).remember(game.position().board(), &analysis.turn);
         Ok(analysis)
     }
 
@@ -188,14 +187,9 @@ impl Analyst {
         if focus == Focus::EveryMove { self.advice.clone() } else { Advice::default() }
     }
 
-    /// Searches, keeps the search, and returns the main line.
-    fn spend(
-        &mut self,
-        (position, past): (Position, &Past),
-        budget: Budget,
-        focus: Focus,
-    ) -> Result<(Vec<Move>, Stats), SearchError> {
-        let (started, board) = (Instant::now(), position.board());
+    /// Searches a game's last position, and keeps the search.
+    fn spend(&mut self, game: &Game, budget: Budget, focus: Focus) -> Result<Found, SearchError> {
+        let (started, board, past) = (Instant::now(), game.position().board(), game.past());
         let kept = self
             .search
             .take()
@@ -209,40 +203,27 @@ impl Analyst {
             search.run(&mut self.evaluator, Budget::Simulations(0))?;
             search.prove(&moves);
         }
-        let (stop, mut stats) = (self.evaluator.stop.clone(), Stats::default());
-        let advice = self.advice_for(focus);
-        let line = match budget {
-            Budget::Time(time) => {
-                self.think(&mut search, Clock { started, time, stop: &stop }, (focus, &advice), &mut stats)
-            }
-            budget => self.count(&mut search, budget, (focus, &advice), &mut stats),
+        let stop = self.evaluator.stop.clone();
+        let found = match budget {
+            Budget::Time(time) => self.think(&mut search, Clock { started, time, stop: &stop }, focus),
+            budget => self.count(&mut search, budget, focus),
         };
         self.search = Some(search);
-        Ok((line?, stats))
+        found
     }
 
-    /// Spends a number of simulations, and returns the main line. They go to the best move unless moves are named.
-    fn count(
-        &mut self,
-        search: &mut Search,
-        budget: Budget,
-        (focus, advice): (Focus, &Advice),
-        stats: &mut Stats,
-    ) -> Result<Vec<Move>, SearchError> {
+    /// Spends a number of simulations. They go to the best move unless moves are named.
+    fn count(&mut self, search: &mut Search, budget: Budget, focus: Focus) -> Result<Found, SearchError> {
         search.focus_on(if focus == Focus::EveryMove { Focus::BestMove } else { focus });
-        teamwork::run(search, &mut self.evaluator, budget, stats)?;
-        let (table, book) = (self.settings.table.as_deref(), &*self.book);
-        Sources { table, book, solver: None, tree: search.tree(), advice }.main_line(&mut self.evaluator)
+        let stats = search.run(&mut self.evaluator, budget)?;
+        let (table, advice) = (self.settings.table.as_deref(), &self.advice_for(focus));
+        let sources = Sources { table, book: &self.book, solver: None, tree: search.tree(), advice };
+        Ok((sources.main_line(&mut self.evaluator)?, stats))
     }
 
-    /// Spends a time, and returns the main line.
-    fn think(
-        &mut self,
-        search: &mut Search,
-        clock: Clock,
-        (focus, advice): (Focus, &Advice),
-        stats: &mut Stats,
-    ) -> Result<Vec<Move>, SearchError> {
+    /// Spends a time.
+    fn think(&mut self, search: &mut Search, clock: Clock, focus: Focus) -> Result<Found, SearchError> {
+        let advice = &self.advice_for(focus);
         let Self { evaluator, solver, settings, book, .. } = self;
         let (board, is_late) = (search.tree().board(), || clock.and(GRACE).is_up());
         let is_answered = focus == Focus::BestMove && book.probe(board).is_some();
@@ -254,22 +235,22 @@ impl Analyst {
         };
         // However short the time, each move is tried once.
         search.focus_on(Focus::EveryMove);
-        teamwork::run(search, evaluator, Budget::Simulations(board.moves().len() as u32), stats)?;
+        let mut stats = search.run(evaluator, Budget::Simulations(board.moves().len() as u32))?;
         search.focus_on(focus);
         let mut proven_line = None;
         if let Some(job) = &job {
-            teamwork::search_and_solve(search, evaluator, job, clock, stats)?;
+            teamwork::search_and_solve(search, evaluator, job, clock, &mut stats)?;
             // The best line comes first; the other moves' margins get the time that is left.
             if focus != Focus::BestMove && job.solution().finished {
                 proven_line = Some(main_line(search, evaluator)?);
                 job.set_goal(Goal::Every);
-                teamwork::search_and_solve(search, evaluator, job, clock, stats)?;
+                teamwork::search_and_solve(search, evaluator, job, clock, &mut stats)?;
             }
         } else {
-            teamwork::search_alone(search, evaluator, clock, stats)?;
+            teamwork::search_alone(search, evaluator, clock, &mut stats)?;
         }
         evaluator.check().map_err(SearchError::Evaluator)?;
-        proven_line.map_or_else(|| main_line(search, evaluator), Ok)
+        Ok((proven_line.map_or_else(|| main_line(search, evaluator), Ok)?, stats))
     }
 
     /// Each move's margin to come by the evaluator's view of the board that it leads to.

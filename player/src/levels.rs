@@ -98,7 +98,7 @@ impl Level {
             Sight::Moves(depth) => look_ahead(board, depth).map(|margin| margin.map(|margin| margin as f32)),
             Sight::Network => analyst.glance(board)?,
             Sight::Full => {
-                let in_book = analyst.book().best_moves(board).choose(rng).copied();
+                let in_book = analyst.book.best_moves(board).choose(rng).copied();
                 return if in_book.is_some() { Ok(in_book) } else { Ok(analyst.decide(game)?.best) };
             }
         };

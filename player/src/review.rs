@@ -129,13 +129,9 @@ impl Reviewing {
             return Ok(None);
         }
         self.judged.reverse();
-        let verdicts = game.history().zip(self.judged.windows(2)).zip((1..).zip(game.rounds()));
-        let moves =
-            verdicts.map(|(((position, mv), pair), place)| verdict(place, position, mv, pair[0], pair[1]));
-        Ok(Some(Review {
-            moves: moves.collect(),
-            margins: self.judged.iter().map(|judged| judged.margin).collect(),
-        }))
+        let moves = game.rounds().enumerate().map(|(index, round)| verdict(game, &self.judged, index, round));
+        let margins = self.judged.iter().map(|judged| judged.margin).collect();
+        Ok(Some(Review { margins, moves: moves.collect() }))
     }
 }
 
@@ -151,13 +147,13 @@ impl Verdict {
 }
 
 fn judge(analyst: &mut Analyst, game: &Game, budget: Budget) -> Result<Judged, SearchError> {
-    let (position, past) = (game.position(), game.past());
+    let position = game.position();
     if let Some([south, north]) = position.final_score() {
         let margin = f32::from(south) - f32::from(north);
         return Ok(Judged { best: None, margin, proven: true, outcome_proven: true });
     }
     analyst.forget();
-    let analysis = analyst.answer((position, past), budget, Focus::BestMove)?;
+    let analysis = analyst.answer(game, budget, Focus::BestMove)?;
     let best = analysis.best_move();
     let proven = analysis.best_proven && best.is_some_and(|best| best.proven);
     // Only a proof gives a chance of 1.
@@ -171,19 +167,16 @@ fn judge(analyst: &mut Analyst, game: &Game, budget: Budget) -> Result<Judged, S
     })
 }
 
-fn verdict(
-    (number, round): (usize, usize),
-    position: Position,
-    mv: Move,
-    before: Judged,
-    after: Judged,
-) -> Verdict {
+/// On the game's move at this index, from the judgement of each position.
+fn verdict(game: &Game, judged: &[Judged], index: usize, round: usize) -> Verdict {
+    let (position, mv) = (game.positions()[index], game.moves()[index]);
+    let (before, after) = (judged[index], judged[index + 1]);
     let (possible, reached) = (sign(position) * before.margin, sign(position) * after.margin);
     let better = before.best.filter(|&best| best != mv && possible > reached);
     let cost = if better.is_some() { possible - reached } else { 0.0 };
     let [was, is] = [reached + cost, reached].map(|margin| outcome(position, margin));
     Verdict {
-        number,
+        number: index + 1,
         round,
         mover: position.mover(),
         mv,

@@ -94,7 +94,7 @@ pub(crate) fn search_and_solve(
 }
 
 /// Adds a run to the total, and says whether another could do more.
-pub(crate) fn run(
+fn run(
     search: &mut Search,
     evaluator: &mut dyn Evaluator,
     budget: Budget,

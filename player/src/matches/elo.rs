@@ -5,13 +5,6 @@ use serde::Serialize;
 /// Standard deviations that cover 95%.
 const Z: f64 = 1.96;
 
-/// How a game went for the first player.
-#[derive(Clone, Copy)]
-pub(super) enum Ending {
-    Margin(i32),
-    Forfeit { won: bool },
-}
-
 /// How the first player of a match did.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Score {
@@ -51,27 +44,12 @@ impl Score {
         })
     }
 
-    /// `is_new` says of each trial whether it repeats no earlier one.
-    pub(super) fn of(endings: &[Ending], is_new: &[bool]) -> Self {
-        let (mut margins, mut played_out) = (Vec::new(), Vec::new());
-        for &ending in endings {
-            match ending {
-                Ending::Margin(margin) => {
-                    margins.push(margin);
-                    played_out.push(margin);
-                }
-                Ending::Forfeit { won } => margins.push(if won { 1 } else { -1 }),
-            }
-        }
-        let forfeits = margins.len() - played_out.len();
-        Self { forfeits, mean_margin: mean(&played_out), ..Self::new(&margins, is_new) }
-    }
-
     /// From each game's margin. Games of one opening stand together, and count as one trial.
+    /// `is_new` says of each trial whether it repeats no earlier one.
     ///
     /// The interval is Wilson's, for as many coin tosses as would have the new trials' variance. Half a trial
     /// of each extreme is added to that variance, so that a few equal results do not look certain.
-    fn new(margins: &[i32], is_new: &[bool]) -> Self {
+    pub(super) fn new(margins: &[i32], is_new: &[bool]) -> Self {
         let count = |sign| margins.iter().filter(|margin| margin.signum() == sign).count();
         let points = |games: &[i32]| {
             games.iter().map(|margin| f64::from(margin.signum() + 1) / 2.0).sum::<f64>() / games.len() as f64
@@ -99,7 +77,7 @@ impl Score {
     }
 }
 
-fn mean(margins: &[i32]) -> f64 {
+pub(super) fn mean(margins: &[i32]) -> f64 {
     margins.iter().copied().map(f64::from).sum::<f64>() / margins.len() as f64
 }
 

@@ -9,7 +9,6 @@ use std::{
     hash::{BuildHasher, RandomState},
 };
 
-use elo::Ending;
 pub use elo::Score;
 use mancala_engine::{Game, Side};
 pub use players::{Choice, Counting, Entrant, Perfect, PlayError, Player, Searching};
@@ -79,22 +78,27 @@ impl Match {
             let first = if job % self.games_an_opening() == 0 { opener } else { opener.opponent() };
             let seat = |side: Side| usize::from(side != first);
             game.players = [Side::South, Side::North].map(|side| entrants[seat(side)].name().to_owned());
-            let ending = match play_out(&mut game, players, seat, &mut job_rng(self.seed, job), |_, _| {}) {
-                Ok(score) => Ending::Margin(margin(score, first)),
+            let margin = match play_out(&mut game, players, seat, &mut job_rng(self.seed, job), |_, _| {}) {
+                Ok(score) => margin(score, first),
                 Err(PlayError::Forfeit(cause)) => {
                     let loser = game.position().mover();
                     game.termination =
                         format!("{loser} ({}) forfeits: {cause}", game.players[loser as usize]);
-                    Ending::Forfeit { won: loser != first }
+                    // Only its sign counts, since the mean margin leaves forfeits out.
+                    if loser == first { -1 } else { 1 }
                 }
                 Err(error) => return Err(error),
             };
-            Ok((game, first, ending))
+            Ok((game, first, margin))
         };
+        let (mut margins, mut played_out) = (Vec::new(), Vec::new());
         // To find repeats, a hash of each game is enough.
-        let (mut endings, mut hashes, random) = (Vec::new(), Vec::new(), RandomState::new());
-        share_out(&entrants, self.threads, self.beginnings(), play, |(game, first, ending)| {
-            endings.push(ending);
+        let (mut hashes, random) = (Vec::new(), RandomState::new());
+        share_out(&entrants, self.threads, self.beginnings(), play, |(game, first, margin)| {
+            margins.push(margin);
+            if game.position().final_score().is_some() {
+                played_out.push(margin);
+            }
             hashes.push(random.hash_one((game.moves(), first)));
             on_game(game)
         })?;
@@ -102,7 +106,9 @@ impl Match {
         let is_new: Vec<bool> = trials.map(|trial| seen.insert(trial)).collect();
         Ok(Score {
             distinct_games: hashes.iter().collect::<HashSet<_>>().len(),
-            ..Score::of(&endings, &is_new)
+            forfeits: margins.len() - played_out.len(),
+            mean_margin: elo::mean(&played_out),
+            ..Score::new(&margins, &is_new)
         })
     }
 
