@@ -9,7 +9,6 @@ mod workers;
 
 use std::{
     net::{IpAddr, SocketAddr},
-    sync::Arc,
     time::Duration,
 };
 
@@ -47,13 +46,13 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         .block_on(TcpListener::bind(wanted))
         .with_context(|| format!("cannot listen on {wanted} (--port chooses another port)"))?;
     let thinking = Thinking { sims: None, time: Duration::from_secs(1), search: args.search.clone() };
-    let workers = workers::Workers::start(&thinking, args.searches, common)?;
+    let workers = workers::Workers::start(thinking, args.searches, common)?;
     let address = listener.local_addr()?;
     let is_private = address.ip().to_canonical().is_loopback();
     if !is_private {
         note("anyone who can reach this address can use the engine; there is no login");
     }
-    let app = api::routes(Arc::new(workers))
+    let app = api::routes(workers)
         .fallback(files::page)
         .layer(middleware::from_fn_with_state(is_private, guard::guard));
     show(format_args!("Play at http://{address}/ and stop with Ctrl-C."))?;
