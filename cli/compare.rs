@@ -21,7 +21,7 @@ pub struct Args {
 
 pub fn run(args: &Args, common: &Common) -> Result<()> {
     let runs: Result<Vec<RunRecord>, _> = args.runs.iter().map(|folder| RunRecord::read(folder)).collect();
-    let runs = runs.map_err(|error| bad(error.to_string()))?;
+    let runs = runs.map_err(bad)?;
     write_page(&runs, &args.out)?;
     if common.json {
         let differences = differences(&runs.iter().collect::<Vec<_>>());

@@ -10,6 +10,6 @@ pub struct BadInput(String);
 #[error("some lines were not answered")]
 pub struct Reported;
 
-pub fn bad(message: impl Into<String>) -> anyhow::Error {
-    BadInput(message.into()).into()
+pub fn bad(cause: impl std::fmt::Display) -> anyhow::Error {
+    BadInput(format!("{cause}")).into()
 }

@@ -8,6 +8,8 @@ use std::{
 
 use anyhow::{Context, Result};
 use mancala_models::{Network, internal::write_whole_with};
+#[cfg(feature = "train")]
+use mancala_train::internal::{Sample, read_samples, write_npz};
 
 use crate::{error::bad, model, note, options::Common};
 
@@ -21,33 +23,32 @@ pub struct Args {
 }
 
 pub fn run(Args { network: name, out }: &Args, common: &Common) -> Result<()> {
-    let described = |network: &Network| format!("the {} network", network.architecture());
-    let (what, bytes) =
-        match out.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-            Some("onnx") => {
-                model::network(name, common.rules).map(|network| (described(&network), network.to_onnx()))?
+    match out.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "onnx" => write_network(out, &model::network(name, common.rules)?, Network::to_onnx),
+        "safetensors" => {
+            let network = model::network(name, common.rules)?;
+            if out.exists() && model::network(out, None).is_ok_and(|there| there == network) {
+                return Err(bad(format!(
+                    "{} holds this very network, and would lose precision; name another file",
+                    out.display()
+                )));
             }
-            Some("safetensors") => {
-                let network = model::network(name, common.rules)?;
-                if out.exists() && model::network(out, None).is_ok_and(|there| there == network) {
-                    return Err(bad(format!(
-                        "{} holds this very network, and would lose precision; name another file",
-                        out.display()
-                    )));
-                }
-                (described(&network), network.to_half_bytes())
-            }
-            #[cfg(feature = "train")]
-            Some("npz") => {
-                let (samples, rules) = samples(name, common)?;
-                let fill = |file: &mut _| mancala_train::internal::write_npz(&samples, rules, file);
-                return write(out, &format!("{} samples", samples.len()), fill);
-            }
-            #[cfg(not(feature = "train"))]
-            Some("npz") => anyhow::bail!("samples need a build with the train feature"),
-            _ => return Err(bad(format!("{} must end in .onnx, .safetensors or .npz", out.display()))),
-        };
-    write(out, &what, |file| file.write_all(&bytes))
+            write_network(out, &network, Network::to_half_bytes)
+        }
+        #[cfg(feature = "train")]
+        "npz" => {
+            let (samples, rules) = samples(name, common)?;
+            write(out, &format!("{} samples", samples.len()), |file| write_npz(&samples, rules, file))
+        }
+        #[cfg(not(feature = "train"))]
+        "npz" => anyhow::bail!("samples need a build with the train feature"),
+        _ => Err(bad(format!("{} must end in .onnx, .safetensors or .npz", out.display()))),
+    }
+}
+
+fn write_network(out: &Path, network: &Network, to_bytes: fn(&Network) -> Vec<u8>) -> Result<()> {
+    let bytes = to_bytes(network);
+    write(out, &format!("the {} network", network.architecture()), |file| file.write_all(&bytes))
 }
 
 fn write(out: &Path, what: &str, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
@@ -58,15 +59,12 @@ fn write(out: &Path, what: &str, fill: impl FnOnce(&mut File) -> io::Result<()>)
 
 /// What a run's folder holds, oldest first.
 #[cfg(feature = "train")]
-pub fn samples(
-    run: &Path,
-    common: &Common,
-) -> Result<(Vec<mancala_train::internal::Sample>, mancala_engine::Rules)> {
+pub fn samples(run: &Path, common: &Common) -> Result<(Vec<Sample>, mancala_engine::Rules)> {
     let rules = model::network(run, common.rules)?.rules();
-    let samples = run.is_dir().then(|| mancala_train::internal::read_samples(run, rules)).transpose();
-    let samples = samples.map_err(crate::train::classify)?.filter(|samples| !samples.is_empty());
-    Ok((
-        samples.ok_or_else(|| bad(format!("{} is not the folder of a run with samples", run.display())))?,
-        rules,
-    ))
+    let samples =
+        if run.is_dir() { read_samples(run, rules).map_err(crate::train::classify)? } else { vec![] };
+    if samples.is_empty() {
+        return Err(bad(format!("{} is not the folder of a run with samples", run.display())));
+    }
+    Ok((samples, rules))
 }

@@ -158,23 +158,16 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Export(args) => export::run(&args, &common),
         Command::Bench(args) => bench::run(&args, &common),
     };
-    match result {
-        Ok(()) => 0,
+    let Err(error) = result else { return 0 };
+    if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
         // Whoever was reading has had enough, as `head` does.
-        Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            0
-        }
-        Err(error) => {
-            if !error.is::<error::Reported>() {
-                note(&format!("error: {error:#}"));
-            }
-            if error.is::<error::BadInput>() || error.is::<error::Reported>() { 2 } else { 1 }
-        }
+        return 0;
     }
+    if error.is::<error::Reported>() {
+        return 2;
+    }
+    note(&format!("error: {error:#}"));
+    if error.is::<error::BadInput>() { 2 } else { 1 }
 }
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {

@@ -119,7 +119,7 @@ impl Call {
                 let (end, run, _) = args.train(common, &|progress| watch(json!(progress).to_string()))?;
                 train::last_line(&end, &run.folder)
             }
-            Job::Curves { run } => RunRecord::read(&run).map_err(|error| bad(error.to_string()))?.curves(),
+            Job::Curves { run } => RunRecord::read(&run).map_err(bad)?.curves(),
             Job::Samples { run } => return archive(&export::samples(&run, common)?),
             Job::Selfplay { config, games } => return archive(&selfplay(&config, games, common)?),
         };

@@ -102,7 +102,7 @@ impl Common {
 
     /// The position that `--from` gives, or else the start.
     pub fn start(&self, from: Option<&str>) -> Result<Position> {
-        let start = Position::start(self.seeds_per_pit()).map_err(|error| bad(error.to_string()))?;
+        let start = Position::start(self.seeds_per_pit()).map_err(bad)?;
         from.map_or(Ok(start.under(self.rules())), |text| self.position(text))
     }
 
@@ -120,8 +120,8 @@ impl Common {
 }
 
 /// Reads options that were not typed as flags, and words an error for that.
-pub fn settings<T: clap::Parser>(flags: impl IntoIterator<Item = String>) -> Result<T, String> {
-    let command = T::command().no_binary_name(true).disable_help_flag(true);
+pub fn settings<T: clap::Args>(flags: impl IntoIterator<Item = String>) -> Result<T, String> {
+    let command = T::augment_args(clap::Command::new("mancala")).no_binary_name(true).disable_help_flag(true);
     command.try_get_matches_from(flags).and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
         let text = error.to_string().replace("--", "").replace("argument", "setting");
         let cause = text.trim_start_matches("error: ").lines().take_while(|line| !line.is_empty());

@@ -3,7 +3,6 @@
 use std::{path::Path, sync::Arc};
 
 use anyhow::Result;
-use clap::Parser;
 use mancala_models::{Device, Precision};
 use mancala_player::{
     Level,
@@ -38,7 +37,7 @@ pub fn with_players(example: &str) -> String {
     format!("{HELP}\n\nExample: {example}")
 }
 
-#[derive(Parser)]
+#[derive(clap::Args)]
 struct NetworkSettings {
     #[command(flatten)]
     thinking: Thinking,
@@ -50,20 +49,11 @@ struct NetworkSettings {
     analyse: bool,
 }
 
-#[derive(Parser)]
-struct SolverSettings {
-    #[command(flatten)]
-    solving: Solving,
-}
-
-#[derive(Parser)]
+#[derive(clap::Args)]
 struct AlphaBetaSettings {
     #[arg(long, value_parser = |text: &str| options::whole(text, 1, 20))]
     depth: usize,
 }
-
-#[derive(Parser)]
-struct NoSettings {}
 
 /// A player as it was named, checked but not yet set up.
 pub struct Named(String, Kind<Box<(Model, NetworkSettings)>, Solving>);
@@ -101,11 +91,11 @@ impl Named {
         };
         let mut flags: Vec<String> = words.iter().filter(|word| !word.is_empty()).map(flag).collect();
         let kind = match name.to_lowercase().replace(['-', '_', ' '], "").as_str() {
-            "random" => settings::<NoSettings>(text, flags).map(|_| Kind::AlphaBeta(0))?,
+            "random" => settings(text, flags).map(|()| Kind::AlphaBeta(0))?,
             "alphabeta" => Kind::AlphaBeta(settings::<AlphaBetaSettings>(text, flags)?.depth),
             "solver" => {
                 common.check_solvable("the solver")?;
-                Kind::Solver(settings::<SolverSettings>(text, flags)?.solving)
+                Kind::Solver(settings(text, flags)?)
             }
             "uci" => Kind::Program(settings::<Program>(text, flags)?.checked()?),
             _ => {
@@ -124,7 +114,7 @@ impl Named {
     }
 }
 
-fn settings<T: Parser>(player: &str, flags: Vec<String>) -> Result<T> {
+fn settings<T: clap::Args>(player: &str, flags: Vec<String>) -> Result<T> {
     options::settings(flags).map_err(|cause| bad(format!("player {player:?}: {cause}")))
 }
 
@@ -139,12 +129,10 @@ pub fn ready(names: &[String], common: &Common) -> Result<(Vec<Ready>, Option<De
             Kind::Solver(solving) => Kind::Solver(Perfect::new(solving.solver(common)?, common.stop.clone())),
             Kind::Network(parts) => {
                 let (model, settings) = *parts;
-                let device = match &model {
-                    Model::Function(_) => Device::native(),
-                    _ => chosen
-                        .take()
-                        .map_or_else(|| model.device(common.device), Ok)
-                        .map(|device| chosen.insert(device).clone())?,
+                let device = match (&model, &chosen) {
+                    (Model::Function(_), _) => Device::native(),
+                    (_, Some(device)) => device.clone(),
+                    (_, None) => chosen.insert(model.device(common.device)?).clone(),
                 };
                 if let Model::Onnx(..) = model {
                     // Only loading it shows whether it fits.

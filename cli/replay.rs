@@ -44,7 +44,7 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         });
         show(if common.json { object.to_string() } else { format!("{position:<40} {event}") })?;
     }
-    note_all(&notices.map_err(|error| bad(error.to_string()))?);
+    note_all(&notices.map_err(bad)?);
     if !common.json {
         crate::show_styled(format_args!("\n{}", board::draw(game.position())))?;
     }

@@ -34,18 +34,16 @@ pub struct Args {
 pub fn run(args: &Args, common: &Common) -> Result<()> {
     let mut games = games::read(&args.game, common)?;
     let mut saving = games::Saving::new(args.save.as_deref(), &games[0], games.len())?;
-    let mut kept = None;
-    for game in &mut games {
-        let common = &common.for_game(game)?;
-        let same = kept.take().filter(|(rules, _)| *rules == game.rules()).map(|(_, analyst)| analyst);
-        let (_, analyst) =
-            kept.insert((game.rules(), same.map_or_else(|| args.thinking.ready_analyst(common), Ok)?));
-        note(&format!("reviewing {} moves", game.moves().len()));
-        let review = Review::new(analyst, game, None)?;
-        show_styled(if common.json { serde_json::to_string(&review)? } else { describe(game, &review) })?;
-        if args.save.is_some() {
-            review.annotate(game);
-            saving.add(game);
+    for same_rules in games.chunk_by_mut(|a, b| a.rules() == b.rules()) {
+        let mut analyst = args.thinking.ready_analyst(&common.for_game(&same_rules[0])?)?;
+        for game in same_rules {
+            note(&format!("reviewing {} moves", game.moves().len()));
+            let review = Review::new(&mut analyst, game, None)?;
+            show_styled(if common.json { serde_json::to_string(&review)? } else { describe(game, &review) })?;
+            if args.save.is_some() {
+                review.annotate(game);
+                saving.add(game);
+            }
         }
     }
     saving.finish()

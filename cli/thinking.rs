@@ -63,13 +63,11 @@ impl Thinking {
 
     pub fn analyst_of(&self, model: &Model, device: &Device, common: &Common) -> Result<Analyst> {
         let AnalystSettings { mut search, precision, .. } = AnalystSettings::new(device, self.budget());
-        let usual_width = if matches!(model, Model::Function(_)) && self.sims != Some(0) {
-            FUNCTION_WIDTH
-        } else {
-            search.width
-        };
+        if matches!(model, Model::Function(_)) && self.sims != Some(0) {
+            search.width = FUNCTION_WIDTH;
+        }
         search.batching = self.search.batching.unwrap_or(search.batching);
-        search.width = self.search.width.unwrap_or(usual_width);
+        search.width = self.search.width.unwrap_or(search.width);
         search.memory = self.search.memory - self.solver_memory().unwrap_or(0);
         let is_solved_too = self.solver_memory().is_some() && common.rules().is_solvable();
         let threads = if is_solved_too { split(common.threads()).0 } else { usable(common.threads()) };
@@ -96,18 +94,12 @@ impl Thinking {
     }
 
     pub fn give_table(&self, analyst: &mut Analyst, table: Option<Arc<Table>>, threads: usize) -> Result<()> {
-        if let Some(table) = table {
-            let solver = |memory| {
-                exact::solver(
-                    Some(table.clone()),
-                    OrderingNetwork::shipped_for(table.rules()),
-                    memory,
-                    split(threads).1,
-                )
-            };
-            let solver = self.solver_memory().map(solver).transpose()?;
-            analyst.use_exact_values(table, solver);
-        }
+        let Some(table) = table else { return Ok(()) };
+        let solver = self.solver_memory().map(|memory| {
+            let order = OrderingNetwork::shipped_for(table.rules());
+            exact::solver(Some(table.clone()), order, memory, split(threads).1)
+        });
+        analyst.use_exact_values(table, solver.transpose()?);
         Ok(())
     }
 

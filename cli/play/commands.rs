@@ -7,7 +7,7 @@ use mancala_engine::Game;
 use mancala_player::{Analysis, Review};
 
 use super::Session;
-use crate::{board, error::bad, games, review, show};
+use crate::{board, error::bad, games, review, show, show_styled};
 
 const HELP: &str = "\
 Type one of your pits to sow it, or a whole turn, such as 3-6.
@@ -44,13 +44,11 @@ impl Session<'_> {
             }
             "review" => {
                 self.take_table()?;
-                crate::show_styled(review::describe(
-                    &self.game,
-                    &Review::new(&mut self.analyst, &self.game, Some(REVIEW_TIME))?,
-                ))?;
+                let review = Review::new(&mut self.analyst, &self.game, Some(REVIEW_TIME))?;
+                show_styled(review::describe(&self.game, &review))?;
             }
             "level" => {
-                self.level = rest.parse().map_err(|error: String| bad(error))?;
+                self.level = rest.parse().map_err(bad)?;
                 show(format_args!("The engine now plays at {}.", self.level))?;
             }
             "save" => self.save(rest)?,

@@ -16,6 +16,7 @@ use rand::rngs::SmallRng;
 
 use crate::{
     board,
+    error::{BadInput, bad},
     exact::PendingTable,
     games,
     input::{self, Start},
@@ -82,13 +83,9 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
     let game =
         args.load.as_deref().map_or_else(|| args.start.game(common), |path| games::read_one(path, common))?;
     let common = &common.for_game(&game)?;
-    args.save
-        .as_deref()
-        .filter(|_| args.save != args.load)
-        .map_or(Ok(()), |path| games::check_new(path, &game, 1))?;
-    let (analyst, table) =
-        (args.thinking.analyst(common)?, Some(PendingTable::start(args.thinking.table(), common.clone())?));
-    let file = args.save.clone().or(args.load.clone());
+    if let Some(path) = args.save.as_deref().filter(|_| args.save != args.load) {
+        games::check_new(path, &game, 1)?;
+    }
     let mut session = Session {
         args,
         common: common.clone(),
@@ -96,10 +93,10 @@ pub fn run(args: &Args, common: &Common) -> Result<()> {
         undone: Vec::new(),
         is_resigned: false,
         level: args.level,
-        analyst,
-        table,
+        analyst: args.thinking.analyst(common)?,
+        table: Some(PendingTable::start(args.thinking.table(), common.clone())?),
         rng: common.rng(),
-        file,
+        file: args.save.clone().or(args.load.clone()),
     };
     show(match args.side {
         People::Both => "Take turns to type a pit, or help.".into(),
@@ -141,12 +138,8 @@ impl Session<'_> {
     /// A timed game does not wait for its table. One with --sims must, to be repeatable.
     fn take_table(&mut self) -> Result<()> {
         let waits = self.args.thinking.sims.is_some();
-        match self.table.take_if(|table| waits || table.is_ready()) {
-            Some(table) => {
-                self.args.thinking.give_table(&mut self.analyst, table.wait(), self.common.threads())
-            }
-            None => Ok(()),
-        }
+        let table = self.table.take_if(|table| waits || table.is_ready()).and_then(|table| table.wait());
+        self.args.thinking.give_table(&mut self.analyst, table, self.common.threads())
     }
 
     fn engines_move(&mut self) -> Result<()> {
@@ -159,15 +152,12 @@ impl Session<'_> {
         loop {
             let position = self.game.position();
             let pits = position.moves().named(|mv| self.game.rules().pit_name(position.mover(), mv));
-            match (self.is_over(), self.args.side) {
-                (true, _) => {
-                    write!(io::stdout(), "The game is over (review, save FILE, undo, new or quit): ")
-                }
-                (false, People::Both) => {
-                    write!(io::stdout(), "{}'s move ({pits}): ", position.mover())
-                }
-                (false, _) => write!(io::stdout(), "Your move ({pits}): "),
-            }?;
+            let prompt = match self.args.side {
+                _ if self.is_over() => "The game is over (review, save FILE, undo, new or quit)".into(),
+                People::Both => format!("{}'s move ({pits})", position.mover()),
+                _ => format!("Your move ({pits})"),
+            };
+            write!(io::stdout(), "{prompt}: ")?;
             io::stdout().flush()?;
             let Some(line) = input::read_line(&mut io::stdin().lock())? else {
                 return Ok(show("").map(|()| false)?);
@@ -175,7 +165,7 @@ impl Session<'_> {
             match self.obey(&line) {
                 Ok(commands::Next::Ask) => {}
                 Ok(next) => return Ok(next == commands::Next::Play),
-                Err(error) if error.is::<crate::error::BadInput>() => show(error)?,
+                Err(error) if error.is::<BadInput>() => show(error)?,
                 Err(error) => return Err(error),
             }
         }
@@ -183,7 +173,7 @@ impl Session<'_> {
 
     fn play(&mut self, mv: Move) -> Result<()> {
         let before = self.game.position();
-        self.game.try_play(mv).map_err(|error| crate::error::bad(error.to_string()))?;
+        self.game.try_play(mv).map_err(bad)?;
         self.game.termination.clear();
         self.undone.clear();
         show(mancala_player::explain(before, mv, self.game.position()))?;

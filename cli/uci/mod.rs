@@ -17,7 +17,7 @@ use mancala_player::{Analyst, Level};
 pub use program::Program;
 use rand::rngs::SmallRng;
 use startup::Startup;
-use thought::{Thought, Wanted};
+use thought::Thought;
 
 use crate::{
     exact::PendingTable,
@@ -201,27 +201,27 @@ impl Engine {
         }
         self.prepare(limits.or(usual).simulations.is_some())?;
         let analyst = self.analyst.as_mut().context("the engine is not ready")?;
-        let mut wanted = Wanted { among: Vec::new(), lines: self.lines };
+        let mut among = Vec::new();
         for letter in &go.moves {
             match notation::read_move(&game, &letter.to_string()) {
-                Ok(mv) => wanted.among.push(mv),
+                Ok(mv) => among.push(mv),
                 Err(error) => complain(error.context(format!("searchmoves {letter}")))?,
             }
         }
-        if wanted.among.is_empty() && self.lines > 1 {
-            wanted.among.extend(game.position().moves());
+        if among.is_empty() && self.lines > 1 {
+            among.extend(game.position().moves());
         }
         // A level is for play, not for an interface that is analysing.
         let by_depth = limits.depth.map_or(Level::FULL, Level::of_depth);
         let level = std::cmp::min_by_key(self.args.level, by_depth, |level| level.number());
-        if level != Level::FULL && wanted.among.is_empty() && !limits.infinite && !limits.ponder {
+        if level != Level::FULL && among.is_empty() && !limits.infinite && !limits.ponder {
             analyst.stop_on(std::sync::Arc::default());
-            wanted.among.extend(level.choose(analyst, &game, &mut self.rng)?);
+            among.extend(level.choose(analyst, &game, &mut self.rng)?);
             // Only a depth asks for the move's line and score.
             if by_depth == Level::FULL {
-                return Ok(wanted.among);
+                return Ok(among);
             }
         }
-        Thought::think(analyst, &game, &wanted, go, usual)
+        Thought::new(analyst, &game, among, self.lines).think(go, usual)
     }
 }

@@ -20,7 +20,7 @@ use crate::{error::bad, input, options};
 /// How long a program has to leave by itself.
 const FAREWELL: Duration = Duration::from_millis(200);
 
-#[derive(clap::Parser)]
+#[derive(clap::Args)]
 pub struct Program {
     /// Split into words as a shell would, but not run by one.
     #[arg(long)]

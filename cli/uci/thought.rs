@@ -21,47 +21,38 @@ const LONGEST_LINE: usize = 100;
 /// A main line may never get as long as a depth asks for.
 const DEPTH_SIMULATIONS: u32 = 1 << 20;
 
-/// What an interface wants to hear about.
-pub struct Wanted {
-    /// The moves to choose from. With none, all the time goes to the best move.
-    pub among: Vec<Move>,
-    /// How many of the best get a line of their own.
-    pub lines: usize,
-}
-
 pub struct Thought<'a> {
-    wanted: &'a Wanted,
     analyst: &'a mut Analyst,
     game: &'a Game,
+    /// The moves to choose from. With none, all the time goes to the best move.
+    among: Vec<Move>,
+    /// How many of the best get a line of their own.
+    lines: usize,
     started: Instant,
     simulations: u64,
     line: Vec<Move>,
 }
 
 impl<'a> Thought<'a> {
+    pub fn new(analyst: &'a mut Analyst, game: &'a Game, among: Vec<Move>, lines: usize) -> Self {
+        Self { analyst, game, among, lines, started: Instant::now(), simulations: 0, line: Vec::new() }
+    }
+
     /// Searches an unfinished game, and returns the main line.
-    pub fn think(
-        analyst: &'a mut Analyst,
-        game: &'a Game,
-        wanted: &'a Wanted,
-        go: &Go,
-        usual: Budget,
-    ) -> Result<Vec<Move>> {
-        let mut this =
-            Self { wanted, analyst, game, started: Instant::now(), simulations: 0, line: Vec::new() };
+    pub fn think(mut self, go: &Go, usual: Budget) -> Result<Vec<Move>> {
         if go.limits.infinite || go.limits.ponder {
-            this.search(Limits::default(), go)?;
+            self.search(Limits::default(), go)?;
             while !go.interrupt.load(SeqCst) {
                 thread::sleep(Duration::from_millis(2));
             }
             // It is lowered first, so that a `stop` that comes meanwhile raises it again.
             go.interrupt.store(false, SeqCst);
             if go.stopped.load(SeqCst) {
-                return Ok(this.line);
+                return Ok(self.line);
             }
         }
-        this.search(go.limits.or(usual), go)?;
-        Ok(this.line)
+        self.search(go.limits.or(usual), go)?;
+        Ok(self.line)
     }
 
     fn search(&mut self, limits: Limits, go: &Go) -> Result<()> {
@@ -107,7 +98,7 @@ impl<'a> Thought<'a> {
 
     /// One answer or more, the best first.
     fn ask(&mut self) -> Result<Vec<Analysis>, SearchError> {
-        match &self.wanted.among[..] {
+        match &self.among[..] {
             [] => Ok(vec![self.analyst.decide(self.game)?]),
             among => self.analyst.compare(self.game, among),
         }
@@ -119,8 +110,8 @@ impl<'a> Thought<'a> {
         self.line = line(&answers[0]);
         let (time, nodes) = (self.started.elapsed(), self.simulations);
         let (rate, time) = ((nodes as f64 / time.as_secs_f64()) as u64, time.as_millis());
-        for (rank, analysis) in (1..=self.wanted.lines).zip(answers) {
-            let rank = if self.wanted.lines > 1 { format!(" multipv {rank}") } else { String::new() };
+        for (rank, analysis) in (1..=self.lines).zip(answers) {
+            let rank = if self.lines > 1 { format!(" multipv {rank}") } else { String::new() };
             let margin = analysis.best_move().and_then(|best| best.margin);
             let score = margin
                 .map_or(String::new(), |margin| format!(" score cp {}", (100.0 * margin).round() as i32));
