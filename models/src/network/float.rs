@@ -9,14 +9,8 @@ const FEWEST_ROWS_TO_PACK: usize = 4;
 
 /// A matrix of inputs by outputs, stored row by row.
 pub struct FloatMatrix {
-    weights: Vec<f32>,
-    outputs: usize,
-}
-
-impl FloatMatrix {
-    pub fn new(weights: Vec<f32>, outputs: usize) -> Self {
-        Self { weights, outputs }
-    }
+    pub weights: Vec<f32>,
+    pub outputs: usize,
 }
 
 impl Matrix for FloatMatrix {

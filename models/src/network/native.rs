@@ -26,7 +26,7 @@ pub struct NativePass {
 impl NativePass {
     /// In 32-bit floats. `None` unless the network is dense.
     pub fn new(network: &Network) -> Option<Self> {
-        Self::of(network, |weights, outputs| Some(Box::new(FloatMatrix::new(weights, outputs))))
+        Self::of(network, |weights, outputs| Some(Box::new(FloatMatrix { weights, outputs })))
     }
 
     /// With products in 8-bit integers. `None` unless the network is dense, and the processor has a kernel.

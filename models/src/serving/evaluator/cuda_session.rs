@@ -14,6 +14,7 @@ use ort::{
     session::{IoBinding, RunOptions, Session, builder::GraphOptimizationLevel},
     value::{DynValue, TensorElementType as Element},
 };
+use prost::Message;
 
 use super::Prepared;
 use crate::{
@@ -97,7 +98,7 @@ impl CudaSession {
                     view(buffer.address, Element::Float16, &tensor.dims)
                 }?)?;
             }
-            Ok::<_, RuntimeError>(builder.commit_from_memory(&model.bytes())?)
+            Ok::<_, RuntimeError>(builder.commit_from_memory(&model.encode_to_vec())?)
         })?;
         let layout = if fused.is_some() { Layout::Fused } else { Layout::Folded(architecture) };
         let [inputs, answers] = layout.bytes(max_batch).map(|bytes| Buffer::new(&stream, bytes, 1));

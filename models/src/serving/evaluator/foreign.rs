@@ -64,7 +64,7 @@ impl OnnxEvaluator {
             let inputs: Vec<_> = inputs.collect::<Result<_, String>>()?;
             let outputs = self.session.run(inputs).map_err(|error| RuntimeError::from(error).to_string())?;
             for (all, (name, width)) in all.iter_mut().zip(wanted) {
-                all.extend(&floats(name, &outputs[name], [rows, width])?[..part.len() * width]);
+                all.extend(&floats(name, &outputs[name], [rows as i64, width as i64])?[..part.len() * width]);
             }
         }
         Ok(all)
@@ -143,16 +143,10 @@ fn fill(input: &Outlet, boards: &[Board]) -> Result<DynValue, String> {
     tensor.map_err(|error| error.to_string())
 }
 
-fn floats(name: &str, value: &DynValue, [rows, width]: [usize; 2]) -> Result<Vec<f32>, String> {
-    let shape: Vec<usize> = value
-        .dtype()
-        .tensor_shape()
-        .iter()
-        .flat_map(|shape| shape.iter())
-        .map(|&size| size as usize)
-        .collect();
+fn floats(name: &str, value: &DynValue, [rows, width]: [i64; 2]) -> Result<Vec<f32>, String> {
+    let shape = value.dtype().tensor_shape().map_or(&[][..], |shape| shape);
     // A model that squeezes its margins has no dimension left for one row.
-    if shape != [rows, width] && !(width == 1 && shape.iter().product::<usize>() == rows) {
+    if shape != [rows, width] && !(width == 1 && shape.iter().product::<i64>() == rows) {
         return Err(format!("for {rows} positions its `{name}` has the shape {shape:?}"));
     }
     let values = match value.dtype().tensor_type() {

@@ -31,6 +31,7 @@ pub struct NetworkEvaluator {
     architecture: Architecture,
     max_batch: usize,
     backend: Backend,
+    rounding: Option<&'static str>,
 }
 
 enum Backend {
@@ -78,22 +79,15 @@ impl NetworkEvaluator {
         let architecture = network.architecture;
         let wants_int8 = precision == Precision::Int8 && !device.is_cuda();
         let rounded = wants_int8.then(|| NativePass::in_int8(network)).flatten();
-        let is_int8 = rounded.is_some();
-        let pass = match rounded {
-            Some(pass) => pass,
-            None if device.is_native() => NativePass::new(network).ok_or_else(|| {
-                RuntimeError::NoRuntime(format!("a {architecture} network needs ONNX Runtime"))
-            })?,
-            None => {
-                return Self::from_prepared(
-                    &Prepared::new(&network.clone().into(), device, max_batch)?,
-                    device,
-                    threads,
-                );
-            }
-        };
-        let backend = Backend::Native(NativeSession::new(pass, is_int8, max_batch, threads)?);
-        Ok(Self { architecture, max_batch: max_batch.max(1), backend })
+        if rounded.is_none() && !device.is_native() {
+            let prepared = Prepared::new(&network.clone().into(), device, max_batch)?;
+            return Self::from_prepared(&prepared, device, threads);
+        }
+        let rounding = rounded.is_some().then_some("int8");
+        let not_dense = || RuntimeError::NoRuntime(format!("a {architecture} network needs ONNX Runtime"));
+        let pass = rounded.or_else(|| NativePass::new(network)).ok_or_else(not_dense)?;
+        let backend = Backend::Native(NativeSession::new(pass, max_batch, threads)?);
+        Ok(Self { architecture, max_batch: max_batch.max(1), backend, rounding })
     }
 
     #[doc(hidden)]
@@ -104,9 +98,9 @@ impl NetworkEvaluator {
                 let session = Arc::new(CudaSession::new(prepared, device, gpu)?.into());
                 Backend::Cuda(Lane::new(session, Waiting::Spins)?.into())
             }
-            None => Backend::Plain(PlainSession::new(model, device, Some(threads))?),
+            None => Backend::Plain(PlainSession::new(model, architecture, device, Some(threads))?),
         };
-        Ok(Self { architecture, max_batch, backend })
+        Ok(Self { architecture, max_batch, backend, rounding: device.is_cuda().then_some("fp16") })
     }
 
     /// The baselines for benchmarks: the plain graph, in floats or as ONNX Runtime's own tool quantises it, in a
@@ -118,11 +112,10 @@ impl NetworkEvaluator {
         threads: usize,
         precision: Precision,
     ) -> Result<Self, RuntimeError> {
-        let model =
-            if precision == Precision::Int8 { onnx::quantised(network) } else { onnx::plain(network) };
-        let backend =
-            Backend::Plain(PlainSession::new(&model, device, (!device.is_cuda()).then_some(threads))?);
-        Ok(Self { architecture: network.architecture, max_batch: usize::MAX, backend })
+        let model = onnx::plain(network, precision);
+        let (architecture, threads) = (network.architecture, (!device.is_cuda()).then_some(threads));
+        let backend = Backend::Plain(PlainSession::new(&model, architecture, device, threads)?);
+        Ok(Self { architecture, max_batch: usize::MAX, backend, rounding: None })
     }
 
     /// Changes to another network that was prepared in the same way.
@@ -146,11 +139,7 @@ impl NetworkEvaluator {
 
     /// The type that it rounds to, `fp16` or `int8`, if it does not keep to 32-bit floats.
     pub fn rounding(&self) -> Option<&'static str> {
-        match &self.backend {
-            Backend::Cuda(_) => Some("fp16"),
-            Backend::Native(session) if session.is_int8 => Some("int8"),
-            _ => None,
-        }
+        self.rounding
     }
 
     /// Does the one-off work of every batch size now, so that none of it falls in a timed search.
@@ -167,7 +156,7 @@ impl NetworkEvaluator {
         let mut all = Vec::new();
         for part in boards.chunks(self.max_batch) {
             all.extend(match &mut self.backend {
-                Backend::Plain(session) => session.distributions(self.architecture, part)?,
+                Backend::Plain(session) => session.distributions(part)?,
                 Backend::Cuda(lane) => lane.distributions(part)?,
                 Backend::Native(session) => {
                     session.pass.outputs(part).into_iter().flat_map(|outputs| outputs.1).collect()
@@ -183,7 +172,7 @@ impl Evaluator for NetworkEvaluator {
         for (boards, evaluations) in boards.chunks(self.max_batch).zip(evaluations.chunks_mut(self.max_batch))
         {
             match &mut self.backend {
-                Backend::Plain(session) => session.run(self.architecture, boards, evaluations)?,
+                Backend::Plain(session) => session.run(boards, evaluations)?,
                 Backend::Cuda(lane) => lane.run(boards, evaluations)?,
                 Backend::Native(session) => session.run(boards, evaluations),
             }

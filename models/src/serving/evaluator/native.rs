@@ -11,22 +11,16 @@ const FEWEST_BOARDS_A_THREAD: usize = 8;
 
 pub struct NativeSession {
     pub pass: NativePass,
-    pub is_int8: bool,
     /// The threads beside the caller's.
     helpers: Option<ThreadPool>,
 }
 
 impl NativeSession {
-    pub fn new(
-        pass: NativePass,
-        is_int8: bool,
-        max_batch: usize,
-        threads: usize,
-    ) -> Result<Self, RuntimeError> {
+    pub fn new(pass: NativePass, max_batch: usize, threads: usize) -> Result<Self, RuntimeError> {
         let helpers = threads.min(max_batch / FEWEST_BOARDS_A_THREAD).saturating_sub(1);
         let pool = (helpers > 0).then(|| ThreadPoolBuilder::new().num_threads(helpers).build()).transpose();
         let refuse = |error| RuntimeError::Failed(format!("cannot start the network's threads: {error}"));
-        Ok(Self { pass, is_int8, helpers: pool.map_err(refuse)? })
+        Ok(Self { pass, helpers: pool.map_err(refuse)? })
     }
 
     pub fn run(&self, boards: &[Board], evaluations: &mut [Evaluation]) {

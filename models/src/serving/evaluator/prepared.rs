@@ -1,7 +1,7 @@
 //! Choosing the graph that a network is served as.
 
 use crate::{
-    Architecture, Device, RuntimeError,
+    Architecture, Device, Precision, RuntimeError,
     serving::{
         fused::Tower,
         onnx::{self, proto::Model},
@@ -28,7 +28,7 @@ impl Prepared {
         let model = match tower {
             Some(_) => onnx::fused(),
             None if device.is_cuda() => onnx::folded(&*weights.network()?, max_batch),
-            None => onnx::plain(&*weights.network()?),
+            None => onnx::plain(&*weights.network()?, Precision::Full),
         };
         Ok(Self { architecture, max_batch, model, fused: tower.map(|tower| (tower, weights.clone())) })
     }

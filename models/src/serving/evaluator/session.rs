@@ -5,17 +5,17 @@ use mancala_gpu::BetweenCaptures;
 use mancala_search::Evaluation;
 use ort::{
     ep,
-    session::{
-        HasSelectedOutputs, OutputSelector, RunOptions, Session, SessionOutputs, builder::SessionBuilder,
-    },
-    value::Tensor,
+    session::{OutputSelector, RunOptions, Session, builder::SessionBuilder},
+    value::{DynValue, Tensor},
 };
+use prost::Message;
 
 use super::{decode_all, encode};
 use crate::{Architecture, Device, RuntimeError, serving::onnx::proto::Model};
 
 pub struct PlainSession {
     session: BetweenCaptures<Session>,
+    architecture: Architecture,
     device: Device,
     threads: Option<usize>,
 }
@@ -37,54 +37,41 @@ pub fn open(
 }
 
 impl PlainSession {
-    pub fn new(model: &Model, device: &Device, threads: Option<usize>) -> Result<Self, RuntimeError> {
-        let session = open(device, threads, |builder| builder.commit_from_memory(&model.bytes()))?;
-        Ok(Self { session, device: device.clone(), threads })
+    pub fn new(
+        model: &Model,
+        architecture: Architecture,
+        device: &Device,
+        threads: Option<usize>,
+    ) -> Result<Self, RuntimeError> {
+        let session = open(device, threads, |builder| builder.commit_from_memory(&model.encode_to_vec()))?;
+        Ok(Self { session, architecture, device: device.clone(), threads })
     }
 
     pub fn swap(&mut self, model: &Model) -> Result<(), RuntimeError> {
-        *self = Self::new(model, &self.device, self.threads)?;
+        *self = Self::new(model, self.architecture, &self.device, self.threads)?;
         Ok(())
     }
 
-    pub fn run(
-        &mut self,
-        architecture: Architecture,
-        boards: &[Board],
-        evaluations: &mut [Evaluation],
-    ) -> Result<(), RuntimeError> {
-        let options =
-            RunOptions::new()?.with_outputs(OutputSelector::no_default().with("policy").with("margin"));
-        let outputs = self.outputs(architecture, boards, &options)?;
-        decode_all(
-            boards,
-            outputs["policy"].try_extract_tensor()?.1,
-            outputs["margin"].try_extract_tensor()?.1,
-            evaluations,
-        );
+    pub fn run(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), RuntimeError> {
+        let [policies, margins] = self.outputs(boards, ["policy", "margin"])?;
+        decode_all(boards, policies.try_extract_tensor()?.1, margins.try_extract_tensor()?.1, evaluations);
         Ok(())
     }
 
-    pub fn distributions(
-        &mut self,
-        architecture: Architecture,
-        boards: &[Board],
-    ) -> Result<Vec<f32>, RuntimeError> {
-        let options = RunOptions::new()?.with_outputs(OutputSelector::no_default().with("distribution"));
-        let outputs = self.outputs(architecture, boards, &options)?;
-        Ok(outputs["distribution"].try_extract_tensor()?.1.to_vec())
+    pub fn distributions(&mut self, boards: &[Board]) -> Result<Vec<f32>, RuntimeError> {
+        let [chances] = self.outputs(boards, ["distribution"])?;
+        Ok(chances.try_extract_tensor()?.1.to_vec())
     }
 
-    fn outputs<'a>(
-        &'a mut self,
-        architecture: Architecture,
-        boards: &[Board],
-        options: &'a RunOptions<HasSelectedOutputs>,
-    ) -> ort::Result<SessionOutputs<'a>> {
-        let (mut cells, mut seeds) = (vec![0; boards.len() * architecture.cells()], vec![0; boards.len()]);
-        encode(architecture, boards, &mut cells, &mut seeds);
-        let cells = Tensor::from_array(([boards.len(), architecture.cells()], cells))?;
-        let seeds = Tensor::from_array(([boards.len()], seeds))?;
-        self.session.run_with_options(ort::inputs![cells, seeds], options)
+    fn outputs<const N: usize>(&mut self, boards: &[Board], names: [&str; N]) -> ort::Result<[DynValue; N]> {
+        let (rows, row) = (boards.len(), self.architecture.cells());
+        let (mut cells, mut seeds) = (vec![0; rows * row], vec![0; rows]);
+        encode(self.architecture, boards, &mut cells, &mut seeds);
+        let cells = Tensor::from_array(([rows, row], cells))?;
+        let seeds = Tensor::from_array(([rows], seeds))?;
+        let wanted = names.into_iter().fold(OutputSelector::no_default(), OutputSelector::with);
+        let options = RunOptions::new()?.with_outputs(wanted);
+        let mut outputs = self.session.run_with_options(ort::inputs![cells, seeds], &options)?;
+        Ok(names.map(|name| outputs.remove(name).expect("it was asked for")))
     }
 }

@@ -1,7 +1,6 @@
 //! Writing a graph one operator at a time. Values are passed around by name.
 
 use half::{f16, slice::HalfFloatSliceExt};
-use prost::Message;
 
 use super::proto::{
     self, Attribute, Dimension, Graph, Model, Node, Opset, Shape, Tensor, TensorType, Type, Value,
@@ -126,12 +125,6 @@ impl Builder {
         let dims = dims.iter().map(|&size| size as i64).collect();
         self.graph.initializers.push(Tensor { dims, element, name: name.clone(), data });
         name
-    }
-}
-
-impl Model {
-    pub fn bytes(&self) -> Vec<u8> {
-        self.encode_to_vec()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The graph for other programs, which does its own encoding and masking.
 
 use mancala_engine::{Board, Move, PITS, Rules};
+use prost::Message;
 
 use super::{
     builder::{Builder, int},
@@ -37,7 +38,7 @@ impl Network {
         graph.output("margin", &margin, &[]);
         graph.output("distribution", &distribution, &[BINS]);
         let metadata = vec![proto::Entry { key: "rules".into(), value: self.rules().to_string() }];
-        proto::Model { metadata, ..graph.finish() }.bytes()
+        proto::Model { metadata, ..graph.finish() }.encode_to_vec()
     }
 }
 

@@ -15,7 +15,7 @@ use proto::Model;
 
 use super::fused::{ANSWER, BOARD};
 use crate::{
-    Network,
+    Network, Precision,
     encoding::{self, BINS, CELLS, COUNTS, FEATURES, OUTPUTS},
 };
 
@@ -30,15 +30,11 @@ pub(crate) fn fused() -> Model {
     graph.finish()
 }
 
-/// The layers as they are defined, in 32-bit floats and standard operators.
-pub(crate) fn plain(network: &Network) -> Model {
-    served(network, proto::FLOAT, plain::logits)
-}
-
-/// What `quantize_dynamic` makes of that graph's products, once a session has fused them.
-pub(crate) fn quantised(network: &Network) -> Model {
+/// The layers as they are defined, in 32-bit floats and standard operators. With [`Precision::Int8`], it is what
+/// `quantize_dynamic` makes of that graph's products, once a session has fused them.
+pub(crate) fn plain(network: &Network, precision: Precision) -> Model {
     served(network, proto::FLOAT, |graph, network, features| {
-        graph.quantises = true;
+        graph.quantises = precision == Precision::Int8;
         let logits = plain::logits(graph, network, features);
         graph.quantises = false;
         logits
