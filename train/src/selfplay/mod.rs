@@ -2,7 +2,6 @@
 //! search needs a virtual loss.
 
 mod actor;
-mod following;
 mod game;
 mod lookahead;
 mod search;
@@ -19,12 +18,11 @@ use std::{
 
 pub use actor::Actor;
 use crossbeam_channel::{Sender, bounded};
-use following::{Following, Newest};
 use mancala_models::{
     Device, NetworkEvaluator, cache_folder,
     internal::{Prepared, Weights},
 };
-use mancala_search::{Evaluator, EvaluatorError};
+use mancala_search::EvaluatorError;
 use mancala_solver::{Table, TableEvent};
 use parking_lot::Mutex;
 use rand::{SeedableRng, rngs::SmallRng};
@@ -73,7 +71,8 @@ struct Shared {
     settings: Settings,
     table: Option<Arc<Table>>,
     device: Device,
-    newest: Newest,
+    /// The network that self-play should use.
+    newest: Mutex<Arc<Prepared>>,
     sink: Sink,
     counts: Mutex<Counts>,
     error: Mutex<Option<EvaluatorError>>,
@@ -120,10 +119,7 @@ impl SelfPlay {
         });
         for _ in 0..threads {
             let (lane, rng) = (lanes.pop(), SmallRng::from_rng(rng));
-            this.spawn(move |shared| match lane {
-                Some(mut lane) => play(shared, &mut lane, rng),
-                None => play(shared, &mut Following::new(&shared.newest, &shared.device)?, rng),
-            });
+            this.spawn(move |shared| play(shared, lane, rng));
         }
         Ok(this)
     }
@@ -176,11 +172,26 @@ pub fn endgame_table(
     table.map_err(|error| TrainError::Failed(format!("selfplay.table_seeds: {error}")))
 }
 
-fn play(shared: &Shared, evaluator: &mut dyn Evaluator, rng: SmallRng) -> Result<(), EvaluatorError> {
+/// A lane gets each new network with its session. On a CPU the thread has an evaluator of its own instead,
+/// which changes to the newest network between batches.
+fn play(shared: &Shared, lane: Option<NetworkEvaluator>, rng: SmallRng) -> Result<(), EvaluatorError> {
+    let (mut evaluator, mut own_network) = if let Some(lane) = lane {
+        (lane, None)
+    } else {
+        let first = shared.newest.lock().clone();
+        (NetworkEvaluator::from_prepared(&first, &shared.device, 1)?, Some(first))
+    };
     let mut actor = Actor::new(&shared.settings, shared.table.clone(), rng, usize::MAX);
     let running = || !shared.stop.load(Ordering::Relaxed);
     while running() {
-        let (samples, counts) = actor.play(evaluator)?;
+        if let Some(own) = &mut own_network {
+            let newest = shared.newest.lock().clone();
+            if !Arc::ptr_eq(own, &newest) {
+                evaluator.swap(&newest)?;
+                *own = newest;
+            }
+        }
+        let (samples, counts) = actor.play(&mut evaluator)?;
         while !samples.is_empty() && !(shared.sink)(&samples) && running() {}
         *shared.counts.lock() += counts;
     }

@@ -1,11 +1,11 @@
 //! Choosing moves by a search of a tree, which is kept from turn to turn.
 
-use mancala_engine::{Board, Move, PITS};
+use mancala_engine::{Board, Move};
 use mancala_search::Tree;
 
 use super::{
     game::{Choice, Context},
-    search::{self, Search},
+    search::{self, Root, Search},
     target,
 };
 use crate::config::Settings;
@@ -37,13 +37,11 @@ impl Searcher {
     }
 
     pub fn choice(&mut self, turn: usize, context: &mut Context) -> Choice {
-        let mut margins = [f32::NEG_INFINITY; PITS];
-        for report in self.tree.moves() {
-            margins[report.mv.index()] = report.margin.unwrap_or(f32::NEG_INFINITY);
-        }
+        let root = Root::of(&self.tree);
+        let margins = root.margins.map(|margin| margin.unwrap_or(f32::NEG_INFINITY));
         context.counts.simulations += u64::from(self.visits() - self.inherited_visits);
         let weights = target::policy(&self.tree, margins, context.settings);
-        let odds = std::mem::take(&mut self.search).odds(&self.tree, weights, turn, &context.settings.search);
+        let odds = std::mem::take(&mut self.search).odds(&root, weights, turn, &context.settings.search);
         Choice { margins, weights, odds }
     }
 

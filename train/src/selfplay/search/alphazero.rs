@@ -1,24 +1,16 @@
 //! The search of `AlphaZero`: Silver et al. 2018, "A general reinforcement learning algorithm that masters
 //! chess, shogi, and Go through self-play". Its values are in seeds here, and so is `search.exploration`.
 
-use mancala_engine::{Board, Move, PITS};
-use mancala_search::Tree;
+use mancala_engine::PITS;
 
 use super::{Root, highest, only};
 use crate::config::SearchSettings;
 
-/// Visits that the root has kept from the last turn's tree count as simulations.
-pub fn next_leaf(tree: &mut Tree, simulations: u32, search: &SearchSettings) -> Option<Board> {
-    loop {
-        let root = Root::of(tree);
-        if root.visits.iter().sum::<u32>() >= simulations {
-            return None;
-        }
-        let pit = highest(root.legal(), |pit| puct(&root, pit, search.exploration as f32));
-        if let Some(leaf) = tree.gather_move(Move::ALL[pit]) {
-            return Some(leaf);
-        }
-    }
+/// The move for the next simulation, if one is left. Visits that the root has kept from the last turn's tree
+/// count as simulations.
+pub fn next_move(root: &Root, simulations: u32, search: &SearchSettings) -> Option<usize> {
+    let best = || highest(root.legal(), |pit| puct(root, pit, search.exploration as f32));
+    (root.visits.iter().sum::<u32>() < simulations).then(best)
 }
 
 /// Q + c P √N / (1 + n). The root's own evaluation counts in N, and stands for the Q of an untried move.

@@ -3,8 +3,7 @@
 //! A few moves are sampled without replacement. Sequential halving shares the simulations among them and
 //! drops the worse half after each phase. The move that is left is made.
 
-use mancala_engine::{Board, Move, PITS};
-use mancala_search::Tree;
+use mancala_engine::PITS;
 use rand::{RngExt, rngs::SmallRng};
 use rand_distr::Gumbel;
 
@@ -25,14 +24,8 @@ impl Halving {
         Self { noise: std::array::from_fn(|_| rng.sample(gumbel) as f32), visits: [0; PITS] }
     }
 
-    pub fn next_leaf(&mut self, tree: &mut Tree, simulations: u32, search: &SearchSettings) -> Option<Board> {
-        while self.visits.iter().sum::<u32>() < simulations {
-            let pit = self.visit(&Root::of(tree), simulations, search);
-            if let Some(leaf) = tree.gather_move(Move::ALL[pit]) {
-                return Some(leaf);
-            }
-        }
-        None
+    pub fn next_move(&mut self, root: &Root, simulations: u32, search: &SearchSettings) -> Option<usize> {
+        (self.visits.iter().sum::<u32>() < simulations).then(|| self.visit(root, simulations, search))
     }
 
     /// The move for the next simulation. One that has fallen behind the schedule has been dropped.

@@ -38,19 +38,29 @@ impl Search {
                 self.next_leaf(tree, settings, rng)
             }
             Self::Engine => tree.gather(simulations),
-            Self::AlphaZero => alphazero::next_leaf(tree, simulations, search),
-            Self::Gumbel(halving) => halving.next_leaf(tree, simulations, search),
+            Self::AlphaZero => leaf_by(tree, |root| alphazero::next_move(root, simulations, search)),
+            Self::Gumbel(halving) => leaf_by(tree, |root| halving.next_move(root, simulations, search)),
         }
     }
 
     /// The odds of each move to be made, after `turn` earlier ones.
-    pub fn odds(self, tree: &Tree, target: [f32; PITS], turn: usize, search: &SearchSettings) -> [f32; PITS] {
+    pub fn odds(self, root: &Root, target: [f32; PITS], turn: usize, search: &SearchSettings) -> [f32; PITS] {
         match self {
             Self::Waiting | Self::Engine => target,
-            Self::AlphaZero => alphazero::odds(&Root::of(tree), turn, search),
-            Self::Gumbel(halving) => only(halving.winner(&Root::of(tree), search)),
+            Self::AlphaZero => alphazero::odds(root, turn, search),
+            Self::Gumbel(halving) => only(halving.winner(root, search)),
         }
     }
+}
+
+/// Starts each simulation with the move that a method picks at the root, until one needs the network.
+fn leaf_by(tree: &mut Tree, mut next_move: impl FnMut(&Root) -> Option<usize>) -> Option<Board> {
+    while let Some(pit) = next_move(&Root::of(tree)) {
+        if let Some(leaf) = tree.gather_move(Move::ALL[pit]) {
+            return Some(leaf);
+        }
+    }
+    None
 }
 
 /// The tree's constants. Below the root, both papers use plain PUCT and back up plain means.
