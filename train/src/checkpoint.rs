@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{config::Settings, container::Format, learner::State};
 
-const FORMAT: Format = Format { name: CHECKPOINT_FORMAT, version: 1 };
+const FORMAT: Format =
+    Format { name: CHECKPOINT_FORMAT, version: 1, remedy: "delete it to go on from an older one" };
 const NAMES: [&str; 4] = ["weights", "average", "momentum", "variance"];
 
 /// How far a run has come, over all its resumes. With the config's seed, it also decides the random
@@ -52,24 +53,15 @@ impl Checkpoint {
 
     /// Reads the checkpoint of a network with this many weights.
     pub fn from_bytes(bytes: &[u8], weights: usize) -> Result<Self, String> {
-        let damaged = |cause: &dyn std::fmt::Display| {
-            format!("it is damaged ({cause}); delete it to go on from an older one")
-        };
-        let (file, metadata) = FORMAT.open(bytes, &damaged)?;
-        let [weights, average, momentum, variance] = NAMES.map(|name| {
-            let tensor = file
-                .tensor(name)
-                .ok()
-                .filter(|tensor| tensor.dtype() == Dtype::F32 && tensor.shape() == [weights]);
-            tensor
-                .map(|tensor| bytemuck::pod_collect_to_vec(tensor.data()))
-                .ok_or_else(|| damaged(&format!("{name} does not fit the network")))
+        let (file, metadata) = FORMAT.open(bytes)?;
+        let [weights, average, momentum, variance] = NAMES.map(|name| match file.tensor(name) {
+            Ok(tensor) if tensor.dtype() == Dtype::F32 && tensor.shape() == [weights] => {
+                Ok(bytemuck::pod_collect_to_vec(tensor.data()))
+            }
+            _ => Err(FORMAT.damaged(format!("{name} does not fit the network"))),
         });
         let state = State { weights: weights?, average: average?, momentum: momentum?, variance: variance? };
-        Ok(Self {
-            state,
-            totals: serde_json::from_str(metadata.get("totals").map_or("", String::as_str))
-                .map_err(|error| damaged(&error))?,
-        })
+        let totals = serde_json::from_str(metadata.get("totals").map_or("", String::as_str));
+        Ok(Self { state, totals: totals.map_err(|error| FORMAT.damaged(error))? })
     }
 }

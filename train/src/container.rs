@@ -1,12 +1,8 @@
 //! What checkpoints and sample shards share: numbered, versioned, checksummed safetensors files.
 
-use std::{
-    collections::HashMap,
-    fmt::Display,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashMap, fmt::Display, path::Path};
 
-use mancala_models::internal::{self, container, write_whole};
+use mancala_models::internal::{container, write_whole};
 use safetensors::{SafeTensors, tensor::TensorView};
 
 use crate::TrainError;
@@ -14,6 +10,8 @@ use crate::TrainError;
 pub struct Format {
     pub name: &'static str,
     pub version: u32,
+    /// What the user can do about a file that is damaged.
+    pub remedy: &'static str,
 }
 
 impl Format {
@@ -22,13 +20,9 @@ impl Format {
         container::to_bytes(tensors, [own, more].concat())
     }
 
-    /// The tensors and the metadata. `damaged` words the error for a file that is not whole.
-    pub fn open<'a>(
-        &self,
-        bytes: &'a [u8],
-        damaged: &dyn Fn(&dyn Display) -> String,
-    ) -> Result<(SafeTensors<'a>, HashMap<String, String>), String> {
-        let (_, header) = SafeTensors::read_metadata(bytes).map_err(|error| damaged(&error))?;
+    /// The tensors and the metadata.
+    pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<(SafeTensors<'a>, HashMap<String, String>), String> {
+        let (_, header) = SafeTensors::read_metadata(bytes).map_err(|error| self.damaged(error))?;
         let metadata = header.metadata().clone().unwrap_or_default();
         let field = |key: &str| metadata.get(key).map_or("", String::as_str);
         match field("version").parse::<u32>().ok().filter(|_| field("format") == self.name) {
@@ -36,18 +30,18 @@ impl Format {
             Some(newer) if newer > self.version => {
                 return Err(format!("its version, {newer}, needs a newer release of mancala"));
             }
-            _ => return Err(damaged(&format!("it is not a {} file", self.name))),
+            _ => return Err(self.damaged(format!("it is not a {} file", self.name))),
         }
-        let file = SafeTensors::deserialize(bytes).map_err(|error| damaged(&error))?;
+        let file = SafeTensors::deserialize(bytes).map_err(|error| self.damaged(error))?;
         if field(container::CHECKSUM) != container::checksum(&file) {
-            return Err(damaged(&"its checksum is wrong"));
+            return Err(self.damaged("its checksum is wrong"));
         }
         Ok((file, metadata))
     }
-}
 
-pub fn numbered(folder: &Path, prefix: &str) -> Result<Vec<(u64, PathBuf)>, TrainError> {
-    internal::numbered(folder, prefix).map_err(TrainError::file(folder))
+    pub fn damaged(&self, cause: impl Display) -> String {
+        format!("it is damaged ({cause}); {}", self.remedy)
+    }
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), TrainError> {

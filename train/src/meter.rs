@@ -4,10 +4,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use crate::{
-    Config, Losses, TrainError, checkpoint::Totals, divergence::check_loss, learner::Learner,
-    selfplay::Counts,
-};
+use crate::{Config, Losses, TrainError, checkpoint::Totals, learner::Learner, selfplay::Counts};
 
 /// A line of `metrics.jsonl`. Counts are totals; rates and losses cover the time since the line before.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -81,11 +78,8 @@ impl<'a> Meter<'a> {
             evaluations_per_second: evaluations as f64 / interval,
             learning_rate: learner.learning_rate(share),
             outcome_kept,
-            losses: learner.take_losses()?,
+            losses: learner.take_sound_losses()?,
         };
-        if let Some(losses) = self.last.losses {
-            check_loss(losses.margin_loss)?;
-        }
         Ok(self.last)
     }
 }

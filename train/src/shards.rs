@@ -1,8 +1,9 @@
 //! A run's newest samples on disk: one shard for each checkpoint, as many as fill the replay buffer.
 
-use std::{fmt::Display, fs, path::Path};
+use std::{fs, path::Path};
 
 use mancala_engine::Rules;
+use mancala_models::internal::numbered;
 use safetensors::{Dtype, tensor::TensorView};
 
 use crate::{
@@ -12,7 +13,8 @@ use crate::{
     selfplay::Counts,
 };
 
-const FORMAT: Format = Format { name: "mancala-samples", version: 1 };
+const FORMAT: Format =
+    Format { name: "mancala-samples", version: 1, remedy: "delete it to go on without its samples" };
 const PREFIX: &str = "shard-";
 
 /// Writes a shard, and then removes those whose samples are all older than the newest `kept`.
@@ -22,7 +24,7 @@ pub fn add(run: &Path, samples: &[Sample], kept: usize) -> Result<(), TrainError
     }
     let folder = run.join("samples");
     fs::create_dir_all(&folder).map_err(TrainError::file(&folder))?;
-    let earlier = container::numbered(&folder, PREFIX)?;
+    let earlier = numbered(&folder, PREFIX).map_err(TrainError::file(&folder))?;
     let name = format!("{PREFIX}{:012}.safetensors", earlier.last().map_or(1, |last| last.0 + 1));
     container::write(&folder.join(name), &to_bytes(samples, Counts::default()))?;
     let mut newer = samples.len();
@@ -45,8 +47,8 @@ fn samples_in(path: &Path) -> std::io::Result<usize> {
 
 /// Every sample in a run's folder, oldest first.
 pub fn read(run: &Path, rules: Rules) -> Result<Vec<Sample>, TrainError> {
-    let mut samples = Vec::new();
-    for (_, path) in container::numbered(&run.join("samples"), PREFIX)? {
+    let (folder, mut samples) = (run.join("samples"), Vec::new());
+    for (_, path) in numbered(&folder, PREFIX).map_err(TrainError::file(&folder))? {
         let shard = from_bytes(&fs::read(&path).map_err(TrainError::file(&path))?, rules);
         samples
             .extend(shard.map_err(|cause| TrainError::BadInput(format!("{}: {cause}", path.display())))?.0);
@@ -63,10 +65,8 @@ pub fn to_bytes(samples: &[Sample], counts: Counts) -> Vec<u8> {
 }
 
 pub fn from_bytes(bytes: &[u8], rules: Rules) -> Result<(Vec<Sample>, Counts), String> {
-    let damaged =
-        |cause: &dyn Display| format!("it is damaged ({cause}); delete it to go on without its samples");
-    let (file, metadata) = FORMAT.open(bytes, &damaged)?;
-    let tensor = file.tensor("samples").map_err(|error| damaged(&error))?;
+    let (file, metadata) = FORMAT.open(bytes)?;
+    let tensor = file.tensor("samples").map_err(|error| FORMAT.damaged(error))?;
     let samples: Vec<Sample> = bytemuck::pod_collect_to_vec(tensor.data());
     let is_whole = tensor.shape() == [samples.len(), size_of::<Sample>()]
         && samples.iter().all(|sample| sample.is_possible(rules));
@@ -76,7 +76,7 @@ pub fn from_bytes(bytes: &[u8], rules: Rules) -> Result<(Vec<Sample>, Counts), S
     if is_whole {
         Ok((samples, counts))
     } else {
-        Err(damaged(&"it holds a board or a target that cannot be"))
+        Err(FORMAT.damaged("it holds a board or a target that cannot be"))
     }
 }
 

@@ -39,30 +39,27 @@ struct Scalar {
     value: Option<f32>,
 }
 
+impl Event {
+    fn now(step: u64) -> Self {
+        let wall_time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64();
+        Self { wall_time, step: step as i64, ..Self::default() }
+    }
+}
+
 /// A name for a new file, and the record that it must begin with.
 pub fn new_file() -> (String, Vec<u8>) {
-    let first = Event { wall_time: now(), file_version: Some("brain.Event:2".into()), ..Event::default() };
+    let first = Event { file_version: Some("brain.Event:2".into()), ..Event::now(0) };
     (format!("events.out.tfevents.{:.6}.mancala", first.wall_time), record(&first))
 }
 
 pub fn scalars(step: u64, scalars: impl Iterator<Item = (String, f32)>) -> Vec<u8> {
     let values = scalars.map(|(tag, value)| Scalar { tag, value: Some(value) }).collect();
-    record(&Event {
-        wall_time: now(),
-        step: step as i64,
-        summary: Some(Summary { values }),
-        ..Event::default()
-    })
+    record(&Event { summary: Some(Summary { values }), ..Event::now(step) })
 }
 
 /// Has `TensorBoard` forget the earlier files' events from this step on.
 pub fn restart(step: u64) -> Vec<u8> {
-    record(&Event {
-        wall_time: now(),
-        step: step as i64,
-        session: Some(Session { status: 1 }),
-        ..Event::default()
-    })
+    record(&Event { session: Some(Session { status: 1 }), ..Event::now(step) })
 }
 
 fn record(event: &Event) -> Vec<u8> {
@@ -71,8 +68,4 @@ fn record(event: &Event) -> Vec<u8> {
     let data = event.encode_to_vec();
     let length = (data.len() as u64).to_le_bytes();
     [&length[..], &checksum(&length), &data, &checksum(&data)].concat()
-}
-
-fn now() -> f64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
 }

@@ -108,30 +108,20 @@ impl Worker<'_> {
             thread::sleep(TICK);
             return Ok(());
         };
-        let (unsent, most_unsent) = (self.unsent.clone(), config.settings.replay.window / 4);
-        let table = endgame_table(&config.settings, threads, self.store.note)?;
-        let selfplay = SelfPlay::start(
-            &config.settings,
-            table,
-            &first.clone().into(),
-            device,
-            threads,
-            rng,
-            move |samples| {
-                let has_room = unsent.lock().len() <= most_unsent;
-                if has_room {
-                    unsent.lock().extend(samples)
-                } else {
-                    thread::sleep(TICK / 25)
-                }
-                has_room
-            },
-        )?;
-        (self.store.note)(&format!(
-            "playing {} with the {} network on {device}",
-            config.settings.rules,
-            first.architecture()
-        ));
+        let (settings, architecture) = (&config.settings, first.architecture());
+        let (unsent, most_unsent) = (self.unsent.clone(), settings.replay.window / 4);
+        let sink = move |samples: &[Sample]| {
+            let has_room = unsent.lock().len() <= most_unsent;
+            if has_room {
+                unsent.lock().extend(samples)
+            } else {
+                thread::sleep(TICK / 25)
+            }
+            has_room
+        };
+        let table = endgame_table(settings, threads, self.store.note)?;
+        let selfplay = SelfPlay::start(settings, table, &first.into(), device, threads, rng, sink)?;
+        (self.store.note)(&format!("playing {} with the {architecture} network on {device}", settings.rules));
         let mut sent = Counts::default();
         while !self.store.stop.load(Relaxed) {
             thread::sleep(TICK);
@@ -142,7 +132,7 @@ impl Worker<'_> {
             }
             if std::mem::replace(&mut status, now).network != now.network
                 && let Some(network) =
-                    self.network()?.filter(|network| network.architecture() == first.architecture())
+                    self.network()?.filter(|network| network.architecture() == architecture)
             {
                 selfplay.publish(network.into());
             }

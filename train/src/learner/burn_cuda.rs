@@ -56,13 +56,11 @@ pub fn check_headers() -> Result<(), TrainError> {
     let usual =
         ["/usr/local/cuda", "/opt/cuda", "/usr"].into_iter().find(|folder| Path::new(folder).exists());
     let folder = std::env::var_os("CUDA_PATH").unwrap_or_else(|| usual.unwrap_or_default().into());
-    let mut headers = ["cuda_runtime.h", "cuda_bf16.h", "mma.h"]
-        .map(|name| Path::new(&folder).join("include").join(name))
-        .into_iter();
-    headers.find(|header| !header.exists()).map_or(Ok(()), |header| {
-        Err(TrainError::Failed(format!(
-            "{} is missing; Burn's stock operators need the CUDA 13 toolkit's headers, so run `mancala doctor --install` or set CUDA_PATH",
-            header.display()
-        )))
-    })
+    let headers =
+        ["cuda_runtime.h", "cuda_bf16.h", "mma.h"].map(|name| Path::new(&folder).join("include").join(name));
+    let Some(missing) = headers.iter().find(|header| !header.exists()) else { return Ok(()) };
+    Err(TrainError::Failed(format!(
+        "{} is missing; Burn's stock operators need the CUDA 13 toolkit's headers, so run `mancala doctor --install` or set CUDA_PATH",
+        missing.display()
+    )))
 }

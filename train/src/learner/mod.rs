@@ -86,21 +86,16 @@ impl Learner {
         form: Form,
     ) -> Result<Self, TrainError> {
         let bf16 = form.bf16 && device.gpu().is_some_and(mancala_gpu::Gpu::has_bf16);
+        let dtype = if bf16 { DType::BF16 } else { DType::F32 };
         let step: Box<dyn Step> = match device.gpu() {
-            None => Box::new(plain::Plain::<Flex>::new(config, state, DType::F32, threads, None)),
+            None => Box::new(plain::Plain::<Flex>::new(config, state, dtype, threads, None)),
             Some(gpu) if !form.stock && config.settings.learner.engine == Engine::Tuned => {
                 Box::new(tuned::Tuned::new(config, state, gpu, bf16)?)
             }
             Some(gpu) => {
                 burn_cuda::check_headers()?;
                 let tower = (!form.stock).then(|| tuned::custom_tower(config, gpu, bf16)).transpose()?;
-                Box::new(plain::Plain::<Cuda>::new(
-                    config,
-                    state,
-                    if bf16 { DType::BF16 } else { DType::F32 },
-                    1,
-                    tower,
-                ))
+                Box::new(plain::Plain::<Cuda>::new(config, state, dtype, 1, tower))
             }
         };
         Ok(Self { config: config.clone(), step, steps, steps_since_losses: 0 })
@@ -137,12 +132,16 @@ impl Learner {
         Ok((steps > 0).then_some(Losses { policy_loss, margin_loss, mean_loss }))
     }
 
+    /// The same, but a vast loss is an error too.
+    pub(crate) fn take_sound_losses(&mut self) -> Result<Option<Losses>, TrainError> {
+        let losses = self.take_losses()?;
+        losses.map_or(Ok(()), |losses| check_loss(losses.margin_loss))?;
+        Ok(losses)
+    }
+
     /// Weights that stay on a card are not checked, so a failure of those who play with them may be a divergence.
     pub(crate) fn cause_of(&mut self, error: TrainError) -> TrainError {
-        let checked = self
-            .take_losses()
-            .and_then(|losses| losses.map_or(Ok(()), |losses| check_loss(losses.margin_loss)));
-        checked.err().unwrap_or(error)
+        self.take_sound_losses().err().unwrap_or(error)
     }
 
     /// The network to play with: the running average of the weights. On a card, it stays there.
