@@ -20,7 +20,7 @@ static OPEN: Mutex<Vec<Arc<Table>>> = Mutex::new(Vec::new());
 #[derive(Clone, clap::Args)]
 pub struct TableArgs {
     /// Use the endgame table of every board with up to N seeds in the pits (20: 226 MB, 24: 1.25 GB)
-    /// [default: 20, 16 for avalanche, and none for oware]
+    /// [default: 20, 16 for avalanche, and 18 for oware, whose tables are four times as large]
     #[arg(long, value_name = "N")]
     pub table_seeds: Option<u8>,
     /// Use no endgame table; `analyse` and `play` then use no solver or opening book either
@@ -31,7 +31,7 @@ pub struct TableArgs {
 impl TableArgs {
     /// Loads the table, or builds it the first time, with a progress bar if `shows_progress`.
     pub fn open(&self, common: &Common, shows_progress: bool) -> Result<Option<Arc<Table>>> {
-        if self.no_table || !common.rules().is_solvable() {
+        if self.no_table {
             return Ok(None);
         }
         let (folder, bar) = (cache_folder(), OnceLock::new());

@@ -44,9 +44,20 @@ impl Past {
         if !board.rules().ends_on_repetition() {
             return board;
         }
-        // The sides alternate, so every second board has this one's mover. No capture is ever undone.
-        let same_mover = between.chain(self.0.iter().rev().copied()).skip(1).step_by(2);
-        let mut repeatable = same_mover.take_while(|earlier| earlier.seeds() == board.seeds());
-        if repeatable.any(|earlier| earlier == board) { board.ended() } else { board }
+        // The sides alternate, so every second board has this one's mover.
+        let mut same_mover = self.repeatable(board, between).skip(1).step_by(2);
+        if same_mover.any(|earlier| earlier == board) { board.ended() } else { board }
+    }
+
+    /// The boards before that one and since the last capture, newest first.
+    #[inline]
+    pub fn repeatable(
+        &self,
+        board: Board,
+        between: impl Iterator<Item = Board>,
+    ) -> impl Iterator<Item = Board> {
+        between
+            .chain(self.0.iter().rev().copied())
+            .take_while(move |earlier| earlier.seeds() == board.seeds())
     }
 }

@@ -1,6 +1,7 @@
 //! The last step of a simulation: taking a leaf's value and proofs back to the root.
 
 use mancala_engine::PITS;
+use mancala_solver::Bounds;
 
 use crate::{Params, Tree, node::Node};
 
@@ -48,14 +49,13 @@ impl Tree {
     }
 
     #[inline]
-    pub(crate) fn back_up_bounds(&mut self, mut lower: i32, mut upper: i32) {
+    pub(crate) fn back_up_bounds(&mut self, mut bounds: Bounds) {
         for edge in self.path.iter().rev() {
             let (node, pit) = (self.arena.change(edge.node), usize::from(edge.pit));
-            let (one, other) = (node.step(pit).before(lower), node.step(pit).before(upper));
-            if !node.tighten(pit, one.min(other), one.max(other)) {
+            if !node.tighten(pit, bounds.before(node.step(pit))) {
                 return;
             }
-            (lower, upper) = node.bounds();
+            bounds = node.bounds();
         }
     }
 }
@@ -64,7 +64,7 @@ impl Node {
     /// The evaluator's margin, as far as the proofs allow it.
     #[inline]
     pub fn own_value(&self) -> f32 {
-        let (lower, upper) = self.bounds();
+        let Bounds { lower, upper } = self.bounds();
         self.evaluation.max(lower as f32).min(upper as f32)
     }
 
@@ -77,7 +77,8 @@ impl Node {
     /// there are some can it be the best.
     #[inline]
     pub fn value(&self, params: &Params) -> f32 {
-        let (own, (lower, upper), all_visits) = (self.own_value(), self.bounds(), self.total_visits() + 1);
+        let (own, Bounds { lower, upper }, all_visits) =
+            (self.own_value(), self.bounds(), self.total_visits() + 1);
         let (mut weights, mut values) = ([1.0; PITS + 1], [own; PITS + 1]);
         let mut best = f32::MIN;
         for pit in 0..PITS {

@@ -1,6 +1,7 @@
 //! One evaluated board with the statistics and proofs of its moves.
 
 use mancala_engine::{Board, PITS, Step};
+use mancala_solver::Bounds;
 
 use crate::{Params, evaluator::PackedEvaluation};
 
@@ -54,7 +55,7 @@ impl Node {
         board: Board,
         evaluation: &PackedEvaluation,
         params: &Params,
-        known_margin: impl Fn(Board) -> Option<i32>,
+        known: impl Fn(Board) -> Option<Bounds>,
     ) -> Self {
         let mut node = Self {
             values: [0.0; PITS],
@@ -72,10 +73,9 @@ impl Node {
         };
         for mv in board.moves() {
             let (pit, step) = (mv.index(), board.play(mv));
-            let known = known_margin(step.board);
-            let (centre, spread) = known.map_or((0, i32::from(step.board.seeds())), |margin| (margin, 0));
-            let (lower, upper) = (step.before(centre) - spread, step.before(centre) + spread);
-            (node.lowers[pit], node.uppers[pit]) = (lower as i8, upper as i8);
+            let seeds = i32::from(step.board.seeds());
+            let bounds = known(step.board).unwrap_or(Bounds { lower: -seeds, upper: seeds }).before(step);
+            (node.lowers[pit], node.uppers[pit]) = (bounds.lower as i8, bounds.upper as i8);
             node.steps[pit] = PackedStep::new(step);
             node.values[pit] = node.within_bounds(pit, evaluation.margin - params.first_play_reduction);
         }
@@ -98,7 +98,7 @@ impl Node {
 
     /// Narrows a move's bounds, and says whether they changed. The caller must select again.
     #[inline]
-    pub fn tighten(&mut self, pit: usize, lower: i32, upper: i32) -> bool {
+    pub fn tighten(&mut self, pit: usize, Bounds { lower, upper }: Bounds) -> bool {
         let (lower, upper) = (self.lowers[pit].max(lower as i8), self.uppers[pit].min(upper as i8));
         if (lower, upper) == (self.lowers[pit], self.uppers[pit]) {
             return false;
@@ -111,9 +111,9 @@ impl Node {
 
     /// The proven bounds on this board's margin to come.
     #[inline]
-    pub fn bounds(&self) -> (i32, i32) {
+    pub fn bounds(&self) -> Bounds {
         let highest = |bounds: [i8; PITS]| i32::from(bounds.into_iter().fold(i8::MIN, i8::max));
-        (highest(self.lowers), highest(self.uppers))
+        Bounds { lower: highest(self.lowers), upper: highest(self.uppers) }
     }
 
     /// A bit for each move that may reach more than this margin.
@@ -124,7 +124,7 @@ impl Node {
 
     #[inline]
     fn close_beaten_moves(&mut self) {
-        self.open = self.above(self.bounds().0);
+        self.open = self.above(self.bounds().lower);
     }
 
     /// The move's gain and who moves next. The step's board is not filled in.

@@ -116,7 +116,7 @@ fn best(node: &Node) -> Move {
             visits => lower.max(node.values[pit] - DOUBT / (visits.max(1) as f32).sqrt()),
         };
         // An open move that is sure of as much as an exact one may yet gain more.
-        let is_beaten = !node.is_open(pit) && i32::from(node.lowers[pit]) < node.bounds().0;
+        let is_beaten = !node.is_open(pit) && i32::from(node.lowers[pit]) < node.bounds().lower;
         (!is_beaten, assured, node.is_open(pit), node.priors[pit])
     })
 }

@@ -192,7 +192,7 @@ impl Tree {
         let pit = root.root_move(&self.own_params(), self.focus);
         self.descend_by(
             pit,
-            if self.focus == Focus::BestMove { root.bounds().0 } else { root.lowers[pit].into() },
+            if self.focus == Focus::BestMove { root.bounds().lower } else { root.lowers[pit].into() },
         )
     }
 
@@ -215,7 +215,7 @@ impl Tree {
             }
             let (one, other) = (node.step(pit).after(alpha), node.step(pit).after(beta));
             node = &self.arena.nodes[id as usize];
-            (alpha, beta) = (one.min(other).max(node.bounds().0), one.max(other));
+            (alpha, beta) = (one.min(other).max(node.bounds().lower), one.max(other));
             pit = node.selected.into();
             if i32::from(node.uppers[pit]) <= alpha {
                 pit = node.highest_score(node.above(alpha), node.exploration(&params), &params);
@@ -230,14 +230,15 @@ impl Tree {
         let line =
             || std::iter::once(board).chain(self.path.iter().rev().map(|edge| self.arena[edge.node].board));
         let node = Node::new(board, evaluation, &self.own_params(), |next| {
-            self.known_margin(self.past.judge(next, line()))
+            let ended = self.past.judge(next, line()).final_margin();
+            let ended = ended.map(|margin| Bounds { lower: margin, upper: margin });
+            ended.or_else(|| self.table.as_ref()?.bounds(next, self.past.repeatable(next, line())))
         });
-        let (lower, upper) = node.bounds();
         let id = self.arena.push(node);
         if let Some(&Edge { node, pit }) = self.path.last() {
             self.arena.change(node).children[usize::from(pit)] = id;
         }
-        self.back_up_bounds(lower, upper);
+        self.back_up_bounds(node.bounds());
         self.back_up_value(node.own_value());
     }
 
@@ -245,8 +246,8 @@ impl Tree {
     pub(crate) fn prove(&mut self, moves: &[Option<Bounds>; PITS]) {
         let Some(root) = self.arena.nodes.first_mut() else { return };
         for mv in root.board.moves() {
-            if let Some(bounds) = &moves[mv.index()] {
-                root.tighten(mv.index(), bounds.lower, bounds.upper);
+            if let Some(bounds) = moves[mv.index()] {
+                root.tighten(mv.index(), bounds);
             }
         }
     }

@@ -46,7 +46,7 @@ impl Bounds {
 
     /// Turns bounds on the board after a step into bounds on the move, for the side that made it.
     #[inline]
-    pub(crate) fn before(self, step: Step) -> Self {
+    pub fn before(self, step: Step) -> Self {
         let (one, other) = (step.before(self.lower), step.before(self.upper));
         Self { lower: one.min(other), upper: one.max(other) }
     }

@@ -1,4 +1,4 @@
-//! Endgame tables: the margin to come of every board with up to some number of seeds.
+//! Endgame tables: what is proven of every board with up to some number of seeds.
 
 mod build;
 #[cfg(feature = "system")]
@@ -8,7 +8,9 @@ mod file;
 mod plain;
 mod quiet;
 mod report;
+mod retrograde;
 mod rows;
+mod sure;
 
 use std::fmt;
 
@@ -17,35 +19,39 @@ use parking_lot::Mutex;
 pub use report::{TableError, TableEvent};
 
 use crate::{
-    memory,
+    Bounds, memory,
     rank::{boards_below, rank},
 };
 
 type Progress<'a> = &'a (dyn Fn(TableEvent) + Sync);
 
-/// The exact margin to come of every board with up to [`Table::seeds`] seeds, under one rule set.
+/// The exact margin to come of every board with up to [`Table::seeds`] seeds, under one rule set. Under rules
+/// that are not [solvable](Rules::is_solvable), it has only [bounds](Table::bounds).
 pub struct Table {
-    /// One signed byte a board, by rank.
+    /// By rank, a signed byte for each board, or two [`sure::Sure`] entries.
     margins: memory::Frozen,
     rules: Rules,
     seeds: u8,
 }
 
 impl Table {
-    /// A size that two cores build in a few seconds.
+    /// A size that two cores build in a few seconds, or for Oware within a minute.
     pub fn default_seeds(rules: Rules) -> u8 {
-        if build::has_shortcuts(rules) { 20 } else { 16 }
+        match rules {
+            Rules::Avalanche => 16,
+            Rules::Oware => 18,
+            _ => 20,
+        }
     }
 
     /// Builds a table in memory, on all cores.
     ///
     /// # Panics
     ///
-    /// If it does not fit in memory, or the rules are not solvable. [`Table::open`] returns an error instead.
+    /// If it does not fit in memory. [`Table::open`] returns an error instead.
     pub fn build(rules: Rules, seeds: u8) -> Self {
-        assert!(rules.is_solvable(), "{}", TableError::Rules(rules));
-        let table =
-            Self::check_memory(seeds.min(MAX_SEEDS)).and_then(|()| Self::compute(rules, seeds, &|_| {}));
+        let table = Self::check_memory(rules, seeds.min(MAX_SEEDS))
+            .and_then(|()| Self::compute(rules, seeds, &|_| {}));
         table.unwrap_or_else(|error| panic!("{error}"))
     }
 
@@ -60,42 +66,63 @@ impl Table {
         self.rules
     }
 
-    /// The board's margin to come, or `None` if it has more seeds than the table, or other rules.
+    /// The board's margin to come, or `None` if it has more seeds than the table, or other rules, or if they are
+    /// not solvable.
     #[inline]
     pub fn probe(&self, board: Board) -> Option<i32> {
-        (board.seeds() <= self.seeds && board.rules() == self.rules)
+        (self.has(board) && self.rules.is_solvable())
             .then(|| self.margins[rank(board) as usize].cast_signed().into())
     }
 
-    /// The margins by rank, each a signed byte.
+    /// Bounds on the margin to come of a board that is not finished, if the table has it. `earlier` is what
+    /// [`Past::repeatable`](mancala_engine::Past::repeatable) gives for it.
+    #[inline]
+    pub fn bounds(&self, board: Board, earlier: impl Iterator<Item = Board>) -> Option<Bounds> {
+        if self.rules.is_solvable() {
+            return self.probe(board).map(Bounds::at);
+        }
+        self.has(board).then(|| sure::bounds(bytemuck::cast_slice(&self.margins), board, earlier))
+    }
+
+    #[inline]
+    fn has(&self, board: Board) -> bool {
+        board.seeds() <= self.seeds && board.rules() == self.rules
+    }
+
+    /// The bytes, as a file has them after its header.
     #[doc(hidden)]
     pub fn margins(&self) -> &[u8] {
-        &self.margins[..Self::bytes(self.seeds) as usize]
+        &self.margins[..Self::bytes(self.rules, self.seeds) as usize]
     }
 
     /// The inverse, for threads that share no memory. The margins must be those of such a table.
     #[doc(hidden)]
     pub fn from_margins(rules: Rules, seeds: u8, margins: &[u8]) -> std::io::Result<Self> {
-        assert_eq!(margins.len() as u64, Self::bytes(seeds));
+        assert_eq!(margins.len() as u64, Self::bytes(rules, seeds));
         let mut block = memory::zeroed(margins.len())?;
         block[..margins.len()].copy_from_slice(margins);
         Ok(Self { margins: memory::freeze(block)?, rules, seeds })
     }
 
-    fn bytes(seeds: u8) -> u64 {
-        boards_below(usize::from(seeds) + 1)
+    fn bytes(rules: Rules, seeds: u8) -> u64 {
+        Self::bytes_below(rules, usize::from(seeds) + 1)
     }
 
-    fn check_memory(seeds: u8) -> Result<(), TableError> {
-        // The builder may hold a transposed copy of half of the last layer, or slightly more.
-        let needed = Self::bytes(seeds) + (Self::bytes(seeds) - boards_below(seeds.into())) * 3 / 5;
+    fn bytes_below(rules: Rules, seeds: usize) -> u64 {
+        boards_below(seeds) * if rules.is_solvable() { 1 } else { 4 }
+    }
+
+    fn check_memory(rules: Rules, seeds: u8) -> Result<(), TableError> {
+        // The builder may hold a transposed copy of half of the last layer, or slightly more; Oware's, its waves.
+        let whole = Self::bytes(rules, seeds);
+        let needed = whole + (whole - Self::bytes_below(rules, seeds.into())) * 3 / 5;
         let free = memory::available().unwrap_or(isize::MAX as u64).min(isize::MAX as u64);
         if needed > free { Err(TableError::Memory { seeds, needed, free }) } else { Ok(()) }
     }
 
     fn compute(rules: Rules, seeds: u8, progress: Progress) -> Result<Self, TableError> {
-        let total = Self::bytes(seeds);
-        let mut margins = memory::zeroed(total as usize).map_err(TableError::System)?;
+        let (total, bytes) = (boards_below(usize::from(seeds) + 1), Self::bytes(rules, seeds) as usize);
+        let mut margins = memory::zeroed(bytes).map_err(TableError::System)?;
         // Reporting under the lock keeps the events in order.
         let done = Mutex::new(0);
         let advance = |boards| {
@@ -104,7 +131,11 @@ impl Table {
             progress(TableEvent::Building { done: *done, total });
         };
         advance(0);
-        build::fill(bytemuck::cast_slice_mut(&mut margins[..total as usize]), rules, seeds, &advance);
+        if rules.is_solvable() {
+            build::fill(bytemuck::cast_slice_mut(&mut margins[..bytes]), rules, seeds, &advance);
+        } else {
+            retrograde::fill(bytemuck::cast_slice_mut(&mut margins[..bytes]), rules, seeds, &advance);
+        }
         Ok(Self { margins: memory::freeze(margins).map_err(TableError::System)?, rules, seeds })
     }
 }

@@ -98,7 +98,7 @@ impl Rules {
         self.description().ends_on_repetition
     }
 
-    /// Whether the twelve pits alone decide the rest of the game, as tables and the solver need.
+    /// Whether the twelve pits alone decide the rest of the game, as exact tables and the solver need.
     #[inline]
     pub fn is_solvable(self) -> bool {
         !self.ends_on_majority() && !self.ends_on_repetition()

@@ -87,7 +87,7 @@ impl Task {
     /// Whether an endgame table would help it.
     pub fn uses_table(&self) -> bool {
         let searches = !matches!(self.kind, Kind::Move(level) if level != Level::FULL);
-        searches && self.rules().is_solvable() && self.budget != Budget::Simulations(0)
+        searches && self.budget != Budget::Simulations(0)
     }
 
     /// An answer by simulations must be repeatable, and so must wait for that table.

@@ -19,7 +19,7 @@ const TILE_LINES: usize = 128;
 const TILE_COLUMNS: usize = 256;
 
 /// Whether the mover's row alone decides where a move ends.
-pub fn has_shortcuts(rules: Rules) -> bool {
+fn has_shortcuts(rules: Rules) -> bool {
     matches!(rules, Rules::Kalah | Rules::KalahEmptyCapture)
 }
 

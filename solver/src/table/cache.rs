@@ -31,9 +31,6 @@ impl Table {
         threads: usize,
         progress: &(dyn Fn(TableEvent) + Sync),
     ) -> Result<Self, TableError> {
-        if !rules.is_solvable() {
-            return Err(TableError::Rules(rules));
-        }
         if seeds > MAX_SEEDS {
             return Err(TableError::Seeds(seeds));
         }
@@ -48,7 +45,7 @@ fn open(folder: &Path, rules: Rules, seeds: u8, progress: Progress) -> Result<Ta
     if let Ok(table) = find(folder, rules, seeds) {
         return Ok(table);
     }
-    Table::check_memory(seeds)?;
+    Table::check_memory(rules, seeds)?;
     let unsaved = |reason| {
         progress(TableEvent::NotSaved { reason });
         Table::compute(rules, seeds, progress)
@@ -81,7 +78,7 @@ fn open(folder: &Path, rules: Rules, seeds: u8, progress: Progress) -> Result<Ta
     }
     let partial = folder.join(PARTIAL);
     let _ = fs::remove_file(&partial);
-    check_disk(folder, seeds)?;
+    check_disk(folder, rules, seeds)?;
 
     let table = Table::compute(rules, seeds, progress)?;
     if let Err(error) = file::write(&path, &partial, &table.margins, rules, seeds) {
@@ -108,8 +105,8 @@ fn lock(folder: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-fn check_disk(folder: &Path, seeds: u8) -> Result<(), TableError> {
-    let needed = Table::bytes(seeds) + file::HEADER_BYTES as u64;
+fn check_disk(folder: &Path, rules: Rules, seeds: u8) -> Result<(), TableError> {
+    let needed = Table::bytes(rules, seeds) + file::HEADER_BYTES as u64;
     match fs4::available_space(folder) {
         Ok(free) if free < needed => Err(TableError::Disk { seeds, needed, free, folder: folder.to_owned() }),
         _ => Ok(()),

@@ -12,7 +12,8 @@ use mancala_engine::Rules;
 use memmap2::{Mmap, MmapOptions};
 use rayon::prelude::*;
 
-use crate::{files::replace_file, rank::boards_below};
+use super::Table;
+use crate::files::replace_file;
 
 const MAGIC: &[u8; 8] = b"MANCALAT";
 pub const VERSION: u32 = 1;
@@ -45,11 +46,11 @@ pub fn load(path: &Path, rules: Rules, file_seeds: u8, seeds: u8) -> Result<Mmap
     if let Some(version) = version.filter(|&version| version > VERSION) {
         return Err(Unusable::Newer(version));
     }
-    if file.metadata()?.len() != HEADER_BYTES as u64 + boards_below(usize::from(file_seeds) + 1) {
+    if file.metadata()?.len() != HEADER_BYTES as u64 + Table::bytes(rules, file_seeds) {
         return Err(Unusable::Damaged);
     }
     let mut options = MmapOptions::new();
-    options.offset(HEADER_BYTES as u64).len(layer(seeds).end);
+    options.offset(HEADER_BYTES as u64).len(layer(rules, seeds).end);
     // SAFETY: the mapped bytes must not change. Table files are only ever replaced by renaming
     // another over them, which leaves existing maps as they are.
     let margins = unsafe { options.map(&file) }?;
@@ -71,14 +72,14 @@ pub fn write(path: &Path, partial: &Path, margins: &[u8], rules: Rules, seeds: u
 
 /// The header of a file of `file_seeds`, as far as the checksum of layer `seeds`.
 fn header(margins: &[u8], rules: Rules, file_seeds: u8, seeds: u8) -> Vec<u8> {
-    let checksums = (0..=seeds).map(|seeds| checksum(&margins[layer(seeds)]));
+    let checksums = (0..=seeds).map(|seeds| checksum(&margins[layer(rules, seeds)]));
     let numbers = [VERSION, file_seeds.into()].map(u32::to_le_bytes).concat();
     let checksums: Vec<u8> = checksums.flat_map(u32::to_le_bytes).collect();
     [MAGIC, &numbers[..], format!("{rules:32}").as_bytes(), &checksums].concat()
 }
 
-fn layer(seeds: u8) -> Range<usize> {
-    boards_below(seeds.into()) as usize..boards_below(usize::from(seeds) + 1) as usize
+fn layer(rules: Rules, seeds: u8) -> Range<usize> {
+    Table::bytes_below(rules, seeds.into()) as usize..Table::bytes(rules, seeds) as usize
 }
 
 fn checksum(bytes: &[u8]) -> u32 {

@@ -26,7 +26,7 @@ pub fn add(block: &mut [i8], mirror: Option<&mut [i8]>, first: &Rows, second: &R
 
     // Both are grouped by the pit that must be empty for the move to be quiet; the last has no such pit.
     let ceilings: [Vec<i8>; PITS + 1] = array::from_fn(|pit| {
-        let is_quiet = |rank| pit == PITS || second.is_pit_empty(rank, pit);
+        let is_quiet = |rank| pit == PITS || second.pits(rank)[pit] == 0;
         (0..width).map(|rank| if is_quiet(rank) { i8::MAX } else { -i8::MAX }).collect()
     });
     let mut second_moves: [Vec<(u32, u32)>; PITS + 1] = Default::default();
@@ -41,7 +41,7 @@ pub fn add(block: &mut [i8], mirror: Option<&mut [i8]>, first: &Rows, second: &R
             }
         }
         let replies = &mut replies[rank * width..][..width];
-        for pit in (0..=PITS).filter(|&pit| pit == PITS || first.is_pit_empty(rank, pit)) {
+        for pit in (0..=PITS).filter(|&pit| pit == PITS || first.pits(rank)[pit] == 0) {
             for &(from, to) in &second_moves[pit] {
                 replies[from as usize] = replies[from as usize].max(-line[to as usize]);
             }

@@ -52,7 +52,7 @@ pub enum TableError {
     /// No board has this many seeds.
     #[error("there is no table of {0} seeds; a board holds at most {MAX_SEEDS}")]
     Seeds(u8),
-    /// The pits alone do not decide a game under these rules.
+    /// These rules have no tables. Today's rule sets all have some.
     #[error("endgame tables are not supported for {0}")]
     Rules(mancala_engine::Rules),
     /// Building it would take more memory than is free.

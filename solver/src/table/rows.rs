@@ -95,8 +95,8 @@ impl Rows {
         self.pits.iter().copied()
     }
 
-    pub fn is_pit_empty(&self, rank: usize, pit: usize) -> bool {
-        self.pits[rank][pit] == 0
+    pub fn pits(&self, rank: usize) -> Pits {
+        self.pits[rank]
     }
 
     /// The moves of one row.

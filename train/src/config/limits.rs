@@ -59,7 +59,7 @@ impl Settings {
         }
         if selfplay.table_seeds > 0 && !self.rules.is_solvable() {
             return Err(format!(
-                "selfplay.table_seeds must be 0, since {} has no endgame tables",
+                "selfplay.table_seeds must be 0, since {} has no exact endgame tables",
                 self.rules
             ));
         }

@@ -116,9 +116,13 @@ impl Engine {
     }
 }
 
-/// 17 MB, or 10 MB where relays make a table slow to build.
+/// 17 MB, or about 10 MB where a table is slow to build.
 fn table_seeds(rules: Rules) -> u8 {
-    if rules.has_relays() { 14 } else { 15 }
+    match rules {
+        Rules::Avalanche => 14,
+        Rules::Oware => 12,
+        _ => 15,
+    }
 }
 
 fn analyst(evaluator: impl Evaluator + 'static) -> Analyst {

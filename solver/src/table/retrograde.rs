@@ -1,0 +1,154 @@
+//! Fills Oware's table by retrograde analysis (Romein and Bal 2003), one number of seeds (a *layer*) at a time.
+//!
+//! Captures lead to finished layers, so they are valued first. Quiet moves stay in the layer and can go in circles,
+//! so they are followed backwards, from the boards where a side can force the most seeds down to those where it can
+//! force one. A mover needs one move that leads to as many; a waiter needs all of its opponent's to do so.
+
+use std::{
+    num::NonZeroUsize,
+    sync::atomic::{AtomicU16, Ordering::Relaxed},
+};
+
+use mancala_engine::{Board, Move, PITS, Rules};
+use rayon::prelude::*;
+
+use super::{
+    rows::Rows,
+    sure::{Role, Sure},
+};
+use crate::{
+    memory::prefetch,
+    rank::{block_start, boards_below},
+};
+
+/// An entry with this many moves or more is open. Its seeds are what the captures allow, and the moves beyond these
+/// count the opponent's quiet moves that are not yet known to allow as many.
+const OPEN: u16 = Sure::MOST_MOVES - PITS as u16;
+/// Entries whose predecessors are fetched from memory together.
+const CHUNK: usize = 64;
+
+/// Writes both entries of every board with up to `limit` seeds, on the current thread pool, and tells `advance` the
+/// number of boards in each piece that it finishes.
+pub fn fill(entries: &mut [u16], rules: Rules, limit: u8, advance: &(dyn Fn(u64) + Sync)) {
+    // SAFETY: both types have the same size and alignment, and nothing else has the entries while they are borrowed.
+    let entries = unsafe { &*(std::ptr::from_mut(entries) as *const [AtomicU16]) };
+    const { assert!(align_of::<AtomicU16>() == align_of::<u16>()) };
+    let rows: Vec<Rows> = (0..=limit).into_par_iter().map(|seeds| Rows::new(seeds, seeds)).collect();
+    for seeds in 0..=limit {
+        Layer { entries, rows: &rows, rules, seeds }.fill(advance);
+    }
+}
+
+struct Layer<'a> {
+    entries: &'a [AtomicU16],
+    rows: &'a [Rows],
+    rules: Rules,
+    seeds: u8,
+}
+
+impl Layer<'_> {
+    fn fill(&self, advance: &(dyn Fn(u64) + Sync)) {
+        let [first, end] = [0, 1].map(|more| boards_below(usize::from(self.seeds) + more) as usize);
+        (first..end).into_par_iter().for_each(|rank| self.value_captures(rank));
+        let (mut wave, mut done) = (Vec::new(), 0);
+        for seeds in (1..=self.seeds).rev() {
+            let ready = Sure::new(seeds, OPEN);
+            wave.par_extend((2 * first..2 * end).into_par_iter().filter(|&index| self.get(index) == ready));
+            wave.par_iter().for_each(|&index| self.set(index, Sure::new(seeds, 0)));
+            // A wave that outlasts the count of moves goes on with a seed fewer, which is just as sure.
+            for moves in 1..OPEN {
+                wave = self.next_wave(&wave, Sure::new(seeds, moves));
+            }
+            let share = (end - first) * usize::from(self.seeds - seeds) / usize::from(self.seeds);
+            advance((share - std::mem::replace(&mut done, share)) as u64);
+        }
+        let open = (2 * first..2 * end).into_par_iter().filter(|&index| self.get(index).moves() >= OPEN);
+        open.for_each(|index| self.set(index, Sure::new(0, 0)));
+        advance((end - first - done) as u64);
+    }
+
+    /// Opens a board's entries.
+    fn value_captures(&self, rank: usize) {
+        let board = self.board(rank);
+        let (mut mover, mut waiter, mut quiet) = (0, Sure::MOST_SEEDS, 0);
+        if board.is_over() {
+            [mover, waiter] = Role::BOTH.map(|role| role.row(board));
+        }
+        for step in board.moves().map(|mv| board.play(mv)) {
+            if step.gain == 0 {
+                quiet += 1;
+            } else {
+                mover = mover.max(step.gain + self.get(Role::Waiter.index(step.board)).seeds());
+                waiter = waiter.min(self.get(Role::Mover.index(step.board)).seeds());
+            }
+        }
+        self.set(2 * rank, Sure::new(mover, OPEN));
+        self.set(2 * rank + 1, Sure::new(waiter, OPEN + quiet));
+    }
+
+    /// Gives this value to the entries a move before the wave that it settles, and returns them.
+    fn next_wave(&self, wave: &[usize], value: Sure) -> Vec<usize> {
+        let follow = |chunk: &[usize]| {
+            let mut earlier = Vec::new();
+            for &index in chunk {
+                let role = Role::BOTH[index % 2].other();
+                quiet_predecessors(self.board(index / 2), |board| {
+                    prefetch(self.entries.as_ptr().wrapping_add(*earlier.push_mut(role.index(board))));
+                });
+            }
+            earlier.into_iter().filter(|&index| self.settles(index, value))
+        };
+        wave.par_chunks(CHUNK).flat_map_iter(follow).collect()
+    }
+
+    /// Tells an entry that a quiet move of its board leads to this value, and says whether that settles it.
+    fn settles(&self, index: usize, value: Sure) -> bool {
+        let is_mover = Role::BOTH[index % 2] == Role::Mover;
+        let told = |entry: Sure| {
+            let is_last = entry.moves() == OPEN + 1 && entry.seeds() >= value.seeds();
+            if is_mover || is_last { value } else { Sure::new(entry.seeds(), entry.moves() - 1) }
+        };
+        let tell = |entry| (Sure(entry).moves() >= OPEN).then(|| told(Sure(entry)).0);
+        self.entries[index].try_update(Relaxed, Relaxed, tell).is_ok_and(|entry| told(Sure(entry)) == value)
+    }
+
+    fn board(&self, rank: usize) -> Board {
+        let seeds = usize::from(self.seeds);
+        let start = |own| block_start(own, seeds - own) as usize;
+        let own = (1..=seeds).take_while(|&own| start(own) <= rank).count();
+        let (place, width) = (rank - start(own), self.rows[seeds - own].len());
+        let rows = [self.rows[own].pits(place / width), self.rows[seeds - own].pits(place % width)];
+        board_of(std::array::from_fn(|pit| rows[pit / PITS][pit % PITS]), self.rules)
+    }
+
+    fn get(&self, index: usize) -> Sure {
+        Sure(self.entries[index].load(Relaxed))
+    }
+
+    fn set(&self, index: usize, value: Sure) {
+        self.entries[index].store(value.0, Relaxed);
+    }
+}
+
+fn board_of(pits: [u8; 2 * PITS], rules: Rules) -> Board {
+    Board::new(pits).expect("no table goes beyond the seed limit").under(rules)
+}
+
+/// Visits each board from which a move without a capture leads to this one. Such a move leaves its pit empty, so
+/// seeds are taken back into each empty pit, one at a time, and the rules say whether that was a move.
+fn quiet_predecessors(board: Board, mut visit: impl FnMut(Board)) {
+    let after = board.pits();
+    for mv in Move::ALL.into_iter().filter(|mv| after[PITS + mv.index()] == 0) {
+        let mut pits = std::array::from_fn(|pit| after[(pit + PITS) % (2 * PITS)]);
+        for sown in (1..).filter_map(NonZeroUsize::new) {
+            let cell = board.rules().landing(mv.index(), sown);
+            let pit = cell - usize::from(cell > PITS);
+            let Some(left) = u8::checked_sub(pits[pit], 1) else { break };
+            (pits[pit], pits[mv.index()]) = (left, sown.get() as u8);
+            let before = board_of(pits, board.rules());
+            if before.moves().contains(mv) && before.play(mv).gain == 0 {
+                visit(before);
+            }
+        }
+    }
+}
