@@ -30,6 +30,7 @@ pub struct Report {
     layout: &'static Layout,
     context: Context,
     rows: Vec<Value>,
+    sharing: Vec<Sharing>,
     pub(crate) conclusions: Vec<String>,
     pub(crate) failures: Vec<String>,
 }
@@ -40,6 +41,7 @@ impl Report {
             layout,
             context: context.clone(),
             rows: Vec::new(),
+            sharing: Vec::new(),
             conclusions: Vec::new(),
             failures: Vec::new(),
         }
@@ -57,6 +59,7 @@ impl Report {
         fields["gpu_sharing"] = json!(sharing);
         merge(fields, json!(self.context));
         on_row(fields);
+        self.sharing.extend(sharing);
         Ok(row)
     }
 
@@ -120,7 +123,7 @@ impl fmt::Display for Report {
             (Sharing::Shared, "another process used"),
             (Sharing::Unknown, "NVML could not tell who else used"),
         ] {
-            let marked = self.rows.iter().filter(|row| row["gpu_sharing"] == json!(sharing)).count();
+            let marked = self.sharing.iter().filter(|&&found| found == sharing).count();
             if marked > 0 {
                 writeln!(f, "\nWarning: {warning} the GPU during {marked} of these results.")?;
             }

@@ -2,19 +2,17 @@
 
 mod layout;
 mod measure;
+mod quality;
 
 use std::time::{Duration, Instant};
 
 use mancala_engine::{Board, Position, Rules};
 use mancala_models::{Quality, Solved};
 use mancala_search::{Batching, Budget, Evaluation, Evaluator, SearchError, Settings};
-use measure::{Reference, measure, quality};
-use serde_json::{Value, json};
+use measure::{Reference, Row};
+use quality::{AtEqualTime, quality};
 
-use crate::{
-    BenchError, Context, OnRow, Report,
-    fields::{merge, number},
-};
+use crate::{BenchError, Context, OnRow, Report};
 
 const WIDTHS: [usize; 7] = [1, 8, 32, 128, 256, 512, 1024];
 const BUDGETS: [u32; 5] = [100, 800, 10_000, 100_000, 1_000_000];
@@ -80,7 +78,7 @@ pub fn sweep_search(
     }
     let solved_suite = (sweep.positions.is_empty() && sweep.rules.is_solvable()).then(|| suite(sweep.rules));
     let mut at_equal_time: Vec<Option<Quality>> = vec![None; all_settings.len()];
-    let (started, mut seconds_a_simulation) = (Instant::now(), 0.0);
+    let (started, mut seconds_a_simulation, mut rows) = (Instant::now(), 0.0, Vec::new());
     for &budget in if sweep.budgets.is_empty() { &BUDGETS } else { sweep.budgets.as_slice() } {
         let before = started.elapsed().as_secs_f64();
         if sweep.budgets.is_empty() && before + seconds_a_simulation * f64::from(budget) > DEFAULT_SECONDS {
@@ -94,26 +92,28 @@ pub fn sweep_search(
         let references = references.collect::<Result<Vec<_>, _>>()?;
         for (settings, timed) in all_settings.iter().zip(&mut at_equal_time) {
             let row = report.record(on_row, || {
-                let (mut row, moves) = measure(&references, evaluator, settings, budget, sweep.repeats)?;
+                let (mut row, moves) =
+                    measure::measure(&references, evaluator, settings, budget, sweep.repeats)?;
                 if timed.is_none() {
                     *timed = quality(&sweep.solved, evaluator, settings, Budget::Time(sweep.equal_time))?;
                 }
                 let counted = quality(&sweep.solved, evaluator, settings, Budget::Simulations(budget))?;
                 let own = solved_suite.as_ref().map(|suite| Solved::quality(&suite[..moves.len()], &moves));
-                merge(&mut row, json!(counted.or(own)));
-                merge(&mut row, json!(timed.map(|timed| equal_time_fields(timed, sweep))));
+                (row.quality, row.at_equal_time) =
+                    (counted.or(own), timed.map(|timed| AtEqualTime::new(timed, sweep)));
                 Ok(row)
             })?;
             let Settings { batching, width, .. } = settings;
-            if batching.promises_same_tree(*width) && row["same_as_sequential"] == false {
+            if batching.promises_same_tree(*width) && !row.same_as_sequential {
                 report.failures.push(format!(
                     "{batching} at width {width} did not build the sequential tree in {budget} simulations"
                 ));
             }
+            rows.push(row);
         }
         seconds_a_simulation = (started.elapsed().as_secs_f64() - before) / f64::from(budget);
     }
-    report.conclusions.extend(recommend(report.rows()));
+    report.conclusions.extend(recommend(&rows));
     Ok(report)
 }
 
@@ -170,33 +170,15 @@ fn seconds_a_batch(evaluator: &mut dyn Evaluator, board: Board, size: usize) -> 
     Ok(fastest)
 }
 
-/// A setting's quality when every setting has the same time.
-fn equal_time_fields(quality: Quality, sweep: &SearchSweep) -> Value {
-    json!({
-        "solved_positions": sweep.solved.len(),
-        "equal_time_ms": sweep.equal_time.as_secs_f64() * 1e3,
-        "outcome_kept_equal_time": quality.outcome_kept,
-        "seeds_lost_equal_time": quality.seeds_lost,
-        "best_margin_equal_time": quality.best_margin,
-    })
-}
-
-fn recommend(rows: &[Value]) -> Option<String> {
-    let flags = |row: &Value| {
-        Some(format!("Recommended: --batching {} --width {}", row["batching"].as_str()?, row["width"]))
-    };
-    if let Some(time) = rows.first()?["equal_time_ms"].as_f64() {
-        // The share of best margins, with the seeds lost to break a tie.
-        let merit = |row| number(row, "best_margin_equal_time") - 1e-7 * number(row, "seeds_lost_equal_time");
-        let best = rows.iter().max_by(|a, b| merit(a).total_cmp(&merit(b)))?;
-        return Some(format!(
-            "{}, which finds the best margin most often at {time} ms a move.",
-            flags(best)?
-        ));
+fn recommend(rows: &[Row]) -> Option<String> {
+    let flags = |row: &Row| format!("Recommended: --batching {} --width {}", row.batching, row.width);
+    let timed = rows.iter().filter_map(|row| Some((row, row.at_equal_time?)));
+    if let Some((best, timed)) = timed.max_by(|a, b| a.1.merit().total_cmp(&b.1.merit())) {
+        let time = timed.equal_time_ms;
+        return Some(format!("{}, which finds the best margin most often at {time} ms a move.", flags(best)));
     }
-    let is_same = |row: &Value| row["same_as_sequential"] == true;
-    let rank = |row: &&Value| (row["budget"].as_u64(), is_same(row), number(row, "nodes_per_second") as u64);
-    let best = rows.iter().max_by_key(rank)?;
-    let kind = if is_same(best) { " that builds the sequential tree" } else { "" };
-    Some(format!("{}, the fastest setting{kind} at {} simulations.", flags(best)?, best["budget"]))
+    let best =
+        rows.iter().max_by_key(|row| (row.budget, row.same_as_sequential, row.nodes_per_second as u64))?;
+    let kind = if best.same_as_sequential { " that builds the sequential tree" } else { "" };
+    Some(format!("{}, the fastest setting{kind} at {} simulations.", flags(best), best.budget))
 }
