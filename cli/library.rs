@@ -11,7 +11,7 @@ use clap::{Parser, Subcommand};
 use mancala_bench::commands::RunRecord;
 use mancala_engine::{Game, Rules};
 use mancala_models::Precision;
-use mancala_player::Review;
+use mancala_player::{Review, Stoppable};
 use mancala_train::internal::{Actor, Sample, endgame_table, write_npz};
 use serde_json::{Map, Value, json};
 
@@ -20,7 +20,7 @@ use crate::{
     config::ConfigArgs,
     contest,
     error::bad,
-    export, model, note,
+    export, note,
     options::{self, Common},
     review, solve,
     thinking::Thinking,
@@ -143,7 +143,7 @@ fn selfplay(config: &ConfigArgs, games: usize, common: &Common) -> Result<(Vec<S
         Precision::Full,
     )?;
     let actor = Actor::new(settings, endgame_table(settings, common.threads(), note)?, common.rng(), games);
-    let samples = actor.play_all(&mut model::stoppable(evaluator, common));
+    let samples = actor.play_all(&mut Stoppable { inner: evaluator, stop: common.stop.clone() });
     Ok((samples.map_err(Error::from_boxed)?, config.rules()))
 }
 

@@ -3,7 +3,7 @@
 use std::{
     fmt,
     path::{Path, PathBuf},
-    sync::{Arc, atomic::Ordering},
+    sync::Arc,
 };
 
 use anyhow::Result;
@@ -72,10 +72,7 @@ impl Model {
             Self::Onnx(path, rules) => Box::new(
                 OnnxEvaluator::new(path, *rules, device, threads).map_err(|error| unusable(path, error))?,
             ),
-            Self::Function(function) => {
-                let function = function.clone();
-                Box::new(Calling(move |boards: &_, evaluations: &mut _| function(boards, evaluations)))
-            }
+            Self::Function(function) => Box::new(Calling(function.clone())),
         })
     }
 }
@@ -90,23 +87,12 @@ impl fmt::Display for Model {
     }
 }
 
-struct Calling<F>(F);
+struct Calling(Function);
 
-impl<F: FnMut(&[Board], &mut [Evaluation]) -> Result<(), EvaluatorError>> Evaluator for Calling<F> {
+impl Evaluator for Calling {
     fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
         if boards.is_empty() { Ok(()) } else { self.0(boards, evaluations) }
     }
-}
-
-/// Fails once the command is told to stop, for work that has no analyst to see to that.
-pub fn stoppable(mut evaluator: Box<dyn Evaluator>, common: &Common) -> impl Evaluator {
-    Calling(move |boards: &_, evaluations: &mut _| {
-        if common.stop.load(Ordering::Relaxed) {
-            Err("it was stopped".into())
-        } else {
-            evaluator.evaluate(boards, evaluations)
-        }
-    })
 }
 
 /// A network whose weights are needed.

@@ -6,6 +6,7 @@ use anyhow::Result;
 use mancala_bench::{OnRow, Report, SearchSweep, sweep_search};
 use mancala_engine::Position;
 use mancala_models::{Device, Precision};
+use mancala_player::Stoppable;
 use mancala_search::{Batching, RowCount};
 
 use super::{context, repeats, strength};
@@ -13,7 +14,7 @@ use crate::{
     error::bad,
     exact::TableArgs,
     input,
-    model::{Model, stoppable},
+    model::Model,
     options::{self, Common},
 };
 
@@ -96,5 +97,10 @@ pub fn run(args: &Args, positions: Vec<Position>, common: &Common, on_row: OnRow
         args.precision,
     )?;
     let context = context(&format!("{model} ({})", common.model_name().display()), device.as_ref());
-    Ok(sweep_search(&sweep, &mut stoppable(evaluator, common), &context, on_row)?)
+    Ok(sweep_search(
+        &sweep,
+        &mut Stoppable { inner: evaluator, stop: common.stop.clone() },
+        &context,
+        on_row,
+    )?)
 }

@@ -1,18 +1,13 @@
 //! Answering a position with an evaluator, the search and the solver together.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
-};
+use std::sync::{Arc, atomic::AtomicBool};
 
 use mancala_engine::{Board, Game, Move, PITS, Position};
-use mancala_search::{
-    Budget, Evaluation, Evaluator, EvaluatorError, Focus, Instant, Search, SearchError, Settings, Stats,
-};
+use mancala_search::{Budget, Evaluation, Evaluator, Focus, Instant, Search, SearchError, Settings, Stats};
 use mancala_solver::{Book, Goal, Solver, Table, internal::Job};
 
 use crate::{
-    Analysis,
+    Analysis, Stoppable,
     advice::Advice,
     main_line::{GRACE, Sources},
     teamwork::{self, Clock},
@@ -33,29 +28,6 @@ pub struct Analyst {
 
 /// A main line, and the work that found it.
 type Found = (Vec<Move>, Stats);
-
-/// An evaluator that fails once it is told to stop, which ends a search at its next batch.
-struct Stoppable {
-    inner: Box<dyn Evaluator>,
-    stop: Arc<AtomicBool>,
-}
-
-impl Evaluator for Stoppable {
-    fn evaluate(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), EvaluatorError> {
-        self.check()?;
-        self.inner.evaluate(boards, evaluations)
-    }
-
-    fn prefetch(&mut self, boards: &[Board]) -> Result<bool, EvaluatorError> {
-        self.inner.prefetch(boards)
-    }
-}
-
-impl Stoppable {
-    fn check(&self) -> Result<(), EvaluatorError> {
-        if self.stop.load(Ordering::Relaxed) { Err("it was stopped".into()) } else { Ok(()) }
-    }
-}
 
 impl Analyst {
     /// With a budget of no simulations, its answer is the evaluator's own. The solver works beside the search on

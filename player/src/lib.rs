@@ -22,6 +22,7 @@ mod explain;
 mod levels;
 mod main_line;
 mod review;
+mod stoppable;
 mod teamwork;
 
 /// For the server. Its JSON is the stable interface.
@@ -36,3 +37,6 @@ pub use analyst::Analyst;
 pub use explain::explain;
 pub use levels::Level;
 pub use review::{Review, Verdict};
+/// For the command line. Not a stable interface.
+#[doc(hidden)]
+pub use stoppable::Stoppable;

@@ -142,4 +142,8 @@ impl Evaluator for Recorder<'_> {
     fn prefetch(&mut self, boards: &[Board]) -> Result<bool, EvaluatorError> {
         self.evaluator.prefetch(boards)
     }
+
+    fn spreads(&mut self, boards: &[Board]) -> Result<Option<Vec<f32>>, EvaluatorError> {
+        self.evaluator.spreads(boards)
+    }
 }
