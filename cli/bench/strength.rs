@@ -48,9 +48,8 @@ pub struct ChancesArgs {
 
 pub fn solved(name: &Path, rules: Rules) -> Result<Vec<Solved>> {
     match name.to_str().filter(|_| !name.is_file()) {
-        Some(set) if Solved::SETS.contains(&set) => Solved::set(set, rules).ok_or_else(|| {
-            bad(format!("there are no solved positions for {rules}; use match, or name a file"))
-        }),
+        Some(set) if Solved::SETS.contains(&set) => Solved::set(set, rules)
+            .ok_or_else(|| bad(format!("{rules} has no set {set}; use tuning or held-out, or name a file"))),
         _ => input::read_file(name, |line| {
             line.parse().map(|solved: Solved| solved.under(rules)).map_err(|error: String| bad(error))
         }),

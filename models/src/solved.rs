@@ -6,13 +6,16 @@ use mancala_engine::{Move, PITS, Position, Rules};
 use serde::{Deserialize, Serialize};
 
 /// A position with the exact final margin of each move. It parses from a line of `mancala solve --json`.
+///
+/// A line with `outcomes` in place of `margins`, as in Oware's sets, has only their signs.
 #[derive(Clone, Debug)]
 pub struct Solved {
     position: Position,
     margins: [i32; PITS],
+    has_margins: bool,
 }
 
-/// Means over some solved positions.
+/// Means over some solved positions. Those about margins are NaN where only outcomes are known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Quality {
@@ -29,7 +32,7 @@ impl Solved {
     /// The built-in sets. models/solved/README.md describes them.
     pub const SETS: &[&str] = &["tuning", "held-out", "full-tuning", "full-held-out"];
 
-    /// The set that training draws its curve on, and that recipes are compared on.
+    /// The set that recipes are compared on. Training draws its curve on it, if it has margins.
     pub fn tuning_set(rules: Rules) -> Vec<Self> {
         Self::set(Self::SETS[0], rules).unwrap_or_default()
     }
@@ -39,11 +42,11 @@ impl Solved {
         Self::set(Self::SETS[1], rules).unwrap_or_default()
     }
 
-    /// One of [`Solved::SETS`]. Rules that are not solvable have none.
+    /// One of [`Solved::SETS`]. Oware has no full boards.
     pub fn set(name: &str, rules: Rules) -> Option<Vec<Self>> {
         macro_rules! sets {
             ($name:literal) => {
-                [
+                &[
                     include_str!(concat!("../solved/", $name, "-tuning.jsonl")),
                     include_str!(concat!("../solved/", $name, "-held-out.jsonl")),
                     include_str!(concat!("../solved/", $name, "-full-tuning.jsonl")),
@@ -51,13 +54,16 @@ impl Solved {
                 ]
             };
         }
-        let sets = match rules {
+        let sets: &[&str] = match rules {
             Rules::KalahEmptyCapture => sets!("kalah-empty-capture"),
             Rules::Avalanche => sets!("avalanche"),
             Rules::Kalah => sets!("kalah"),
-            _ => return None,
+            _ => &[
+                include_str!("../solved/oware-tuning.jsonl"),
+                include_str!("../solved/oware-held-out.jsonl"),
+            ],
         };
-        let set = sets[Self::SETS.iter().position(|&known| known == name)?];
+        let set = sets.get(Self::SETS.iter().position(|&known| known == name)?)?;
         Some(set.lines().flat_map(str::parse).map(|solved: Self| solved.under(rules)).collect())
     }
 
@@ -69,6 +75,11 @@ impl Solved {
     /// The position.
     pub fn position(&self) -> Position {
         self.position
+    }
+
+    /// Whether its margins are known, and not just their signs.
+    pub fn has_margins(&self) -> bool {
+        self.has_margins
     }
 
     /// The final margin with perfect play.
@@ -91,7 +102,8 @@ impl Solved {
             best += i32::from(chosen == solved.margin());
         }
         let mean = |total: i32| f64::from(total) / solved.len() as f64;
-        Quality { outcome_kept: mean(kept), seeds_lost: mean(lost), best_margin: mean(best) }
+        let of_margins = |total| if solved.iter().all(Self::has_margins) { mean(total) } else { f64::NAN };
+        Quality { outcome_kept: mean(kept), seeds_lost: of_margins(lost), best_margin: of_margins(best) }
     }
 }
 
@@ -102,7 +114,9 @@ impl FromStr for Solved {
         #[derive(Deserialize)]
         struct Line {
             position: String,
+            #[serde(default)]
             margins: HashMap<String, i8>,
+            outcomes: Option<HashMap<String, i8>>,
         }
         let line: Line = serde_json::from_str(line)
             .map_err(|error| format!("it is not a line of `solve --json` ({error})"))?;
@@ -110,12 +124,12 @@ impl FromStr for Solved {
         if position.final_score().is_some() {
             return Err("its game is over".into());
         }
-        let mut margins = [i32::MIN; PITS];
+        let (known, mut margins) = (line.outcomes.as_ref().unwrap_or(&line.margins), [i32::MIN; PITS]);
         for mv in position.moves() {
             margins[mv.index()] =
-                (*line.margins.get(&mv.to_string()).ok_or(format!("it has no margin for move {mv}"))?).into();
+                (*known.get(&mv.to_string()).ok_or(format!("it has no margin for move {mv}"))?).into();
         }
-        Ok(Self { position, margins })
+        Ok(Self { position, margins, has_margins: line.outcomes.is_none() })
     }
 }
 
@@ -123,7 +137,7 @@ impl FromStr for Solved {
 mod tests {
     use std::{collections::HashSet, sync::Arc};
 
-    use mancala_solver::{Goal, Solver, Table};
+    use mancala_solver::{Bounds, Goal, Solver, Table};
 
     use super::*;
 
@@ -153,6 +167,24 @@ mod tests {
         }
     }
 
+    #[test]
+    fn owares_sets_are_distinct_critical_and_right_and_claim_no_margins() {
+        let all = [Solved::tuning_set(Rules::Oware), Solved::held_out_set(Rules::Oware)].concat();
+        assert_eq!(all.iter().map(|at| at.position.board()).collect::<HashSet<_>>().len(), 2000);
+        let worst = |at: &Solved| at.position.moves().min_by_key(|&mv| at.margin_of(mv)).unwrap();
+        let quality = Solved::quality(&all, &all.iter().map(worst).collect::<Vec<_>>());
+        assert!(quality.outcome_kept == 0.0 && quality.seeds_lost.is_nan() && quality.best_margin.is_nan());
+
+        let table = Table::build(Rules::Oware, 11);
+        let small =
+            all.iter().filter_map(|at| Some((at, table.bounds(at.position.board(), [].into_iter())?)));
+        let check = |(at, bounds): &(&Solved, Bounds)| {
+            let outcomes = [bounds.lower, bounds.upper].map(|bound| (at.position.lead() + bound).signum());
+            assert!((outcomes[0]..=outcomes[1]).contains(&at.margin()), "{}", at.position);
+        };
+        assert!(small.inspect(check).count() > 300);
+    }
+
     fn check_sets(rules: Rules, size: usize) {
         let all = [Solved::tuning_set(rules), Solved::set("held-out", rules).unwrap()].concat();
         assert_eq!(all.iter().map(|solved| solved.position.board()).collect::<HashSet<_>>().len(), size);
@@ -161,7 +193,7 @@ mod tests {
         assert_eq!(Solved::quality(&all, &all.iter().map(worst).collect::<Vec<_>>()).outcome_kept, 0.0);
 
         let mut solver = Solver::new(Some(Arc::new(Table::build(rules, 14))), None, 64 << 20, 1).unwrap();
-        for Solved { position, margins } in
+        for Solved { position, margins, .. } in
             all.iter().filter(|at| at.position.board().seeds() < 28).step_by(20)
         {
             let solution = solver.solve(position.board(), Goal::Every, &|| false, &mut |_| {});

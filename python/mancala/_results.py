@@ -67,7 +67,10 @@ class SolvedSet:
     pits: NDArray[np.uint8]
     lead: NDArray[np.int8]
     margins: NDArray[np.float32]
-    """N × 6: each move's final margin, or −∞ if it is illegal. Less `lead`, that is its margin to come."""
+    """N × 6: each move's final margin, or −∞ if it is illegal. Less `lead`, that is its margin to come.
+
+    Oware's sets have only the margin's sign: 1 for a win, 0 for a draw and −1 for a loss.
+    """
 
 
 @dataclass(frozen=True)

@@ -219,6 +219,8 @@ fn true_margin(game: &Game) -> i32 {
 #[test]
 fn proofs_in_oware_follow_the_games_repetitions() {
     let (mut rng, mut changed_by_the_past) = (SmallRng::seed_from_u64(5), 0);
+    let mut with_table = Settings::default();
+    with_table.table = Some(Arc::new(Table::build(Rules::Oware, 2)));
     for _ in 0..300 {
         let mut game = Game::new(Board::random(2, &mut rng).under(Rules::Oware).into());
         while let Some(mv) = game.position().board().random_move(&mut rng) {
@@ -228,6 +230,10 @@ fn proofs_in_oware_follow_the_games_repetitions() {
             let best =
                 search.tree().moves().find(|report| Some(report.mv) == search.tree().best_move()).unwrap();
             assert!((best.bounds.lower..=best.bounds.upper).contains(&truth), "{game}");
+            let mut tabled = Search::new(board, with_table.clone()).after(game.past().clone());
+            tabled.run(&mut Noise, Budget::Simulations(5)).unwrap();
+            assert!(tabled.tree().moves().all(|report| report.bounds.lower <= truth), "{game}");
+            assert!(tabled.tree().moves().any(|report| report.bounds.upper >= truth), "{game}");
             let mut forgetful = Search::new(board, Settings::default());
             forgetful.run(&mut Noise, Budget::Simulations(2000)).unwrap();
             changed_by_the_past += usize::from(!forgetful.tree().is_same_as(search.tree()));

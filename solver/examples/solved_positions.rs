@@ -5,15 +5,17 @@
 //! Each position comes from a game of its own. No network has a part in choosing them, and no board is there
 //! twice. models/solved/README.md describes the two kinds of set.
 
-use std::{collections::HashSet, error::Error, fs, ops::RangeInclusive, path::PathBuf, sync::Arc};
+use std::{collections::HashSet, error::Error, fs, iter, ops::RangeInclusive, path::PathBuf, sync::Arc};
 
-use mancala_engine::{Board, Move, PITS, Position, Rules};
-use mancala_solver::{Goal, Solver, Table, look_ahead};
+use mancala_engine::{Board, Move, PITS, Past, Position, Rules};
+use mancala_solver::{Bounds, Goal, Solver, Table, look_ahead};
 use rand::{RngExt, SeedableRng, rngs::SmallRng, seq::IndexedRandom};
 use serde_json::{Map, Value, json};
 
 /// Seeds in the pits.
 const STAGES: [RangeInclusive<u8>; 5] = [12..=19, 20..=27, 28..=33, 34..=39, 40..=48];
+/// The same where only the table can prove anything.
+const ENDGAMES: [RangeInclusive<u8>; 4] = [8..=11, 12..=14, 15..=17, 18..=20];
 const FULL: RangeInclusive<u8> = 40..=52;
 /// The seeds a pit that games for full boards start with, in turn. `None` is an uneven start.
 const STARTS: [Option<u8>; 4] = [Some(4), Some(5), Some(6), None];
@@ -23,6 +25,7 @@ const SETS: [&str; 2] = ["tuning", "held-out"];
 
 struct Maker {
     rules: Rules,
+    table: Arc<Table>,
     solver: Solver,
     rng: SmallRng,
     seen: HashSet<Board>,
@@ -36,10 +39,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let (folder, rules, size): (PathBuf, Rules, usize) = (folder.into(), rules.parse()?, size.parse()?);
     let threads = std::thread::available_parallelism()?.get();
-    let solver =
-        Solver::new(Some(Arc::new(Table::build(rules, table_seeds.parse()?))), None, 4 << 30, threads)?;
+    let table = Arc::new(Table::build(rules, table_seeds.parse()?));
+    let solver = Solver::new(Some(table.clone()), None, 4 << 30, threads)?;
     let rng = SmallRng::seed_from_u64(1 + u64::from(is_full));
-    let mut maker = Maker { rules, solver, rng, seen: HashSet::new() };
+    let mut maker = Maker { rules, table, solver, rng, seen: HashSet::new() };
     let (kind, lines) = if is_full { ("-full", maker.full_boards(size)?) } else { ("", maker.stages(size)?) };
     for (first, name) in SETS.into_iter().enumerate() {
         // What is tuned on in one kind of set must not be held out in the other.
@@ -63,14 +66,17 @@ fn board_of(line: &str) -> Option<Board> {
 impl Maker {
     /// Positions from every stage of four-seed games, where some move has a worse outcome than the best.
     fn stages(&mut self, size: usize) -> Result<Vec<String>, Box<dyn Error>> {
-        let mut lines = Vec::new();
-        for mut stage in STAGES {
+        let (stages, mut lines) =
+            (if self.rules.is_solvable() { &STAGES[..] } else { &ENDGAMES }, Vec::new());
+        for mut stage in stages.iter().cloned() {
             let mut fruitless = 0;
-            let end = lines.len() + SETS.len() * size / STAGES.len();
+            let end = lines.len() + SETS.len() * size / stages.len();
             while lines.len() < end {
                 if let Some(position) = self.new_position(Position::start(4)?, &stage) {
-                    // Where even the best move loses, the others need not be solved.
-                    if position.moves().len() > 1
+                    if !self.rules.is_solvable() {
+                        lines.extend(self.line_if_outcomes_differ(position));
+                    } else if position.moves().len() > 1
+                        // Where even the best move loses, the others need not be solved.
                         && self.margins(position, Goal::Best).iter().any(|&(_, margin)| margin >= 0)
                     {
                         lines.extend(self.line_if_moves_differ(position, i32::signum));
@@ -115,7 +121,10 @@ impl Maker {
     fn new_position(&mut self, start: Position, seeds: &RangeInclusive<u8>) -> Option<Position> {
         let (mut position, rng) = (start.under(self.rules), &mut self.rng);
         let (carelessness, mut candidates) = (rng.random_range(0.25..1.0), Vec::new());
-        while let Some(random) = position.board().random_move(rng) {
+        // With the last few seeds, a game of Oware could circle for ever.
+        let goes_on =
+            |position: Position| self.rules.is_solvable() || position.board().seeds() >= *seeds.start();
+        while let Some(random) = position.board().random_move(rng).filter(|_| goes_on(position)) {
             candidates.extend(seeds.contains(&position.board().seeds()).then_some(position));
             let margins = look_ahead(position.board(), 4);
             let careful = position.moves().max_by_key(|mv| margins[mv.index()]);
@@ -132,9 +141,34 @@ impl Maker {
 
     fn line_if_moves_differ(&mut self, position: Position, worth: fn(i32) -> i32) -> Option<String> {
         let margins = self.margins(position, Goal::Every);
-        let differ = margins.iter().any(|&(_, margin)| worth(margin) != worth(margins[0].1));
-        let margins: Map<String, Value> =
-            margins.iter().map(|(mv, margin)| (mv.to_string(), json!(margin))).collect();
-        differ.then(|| format!("{}\n", json!({ "position": position, "margins": margins })))
+        margins
+            .iter()
+            .any(|&(_, margin)| worth(margin) != worth(margins[0].1))
+            .then(|| line(position, "margins", &margins))
     }
+
+    /// For a position with no past. `None` unless the table proves the outcome of every move.
+    fn line_if_outcomes_differ(&self, position: Position) -> Option<String> {
+        let outcome = |mv: Move| {
+            let mut past = Past::default();
+            let step = past.play(position.board(), mv);
+            let ended = step.board.final_margin().map(|margin| Bounds { lower: margin, upper: margin });
+            let bounds = ended
+                .or_else(|| self.table.bounds(step.board, past.repeatable(step.board, iter::empty())))?
+                .before(step);
+            let [lower, upper] = [bounds.lower, bounds.upper].map(|bound| (position.lead() + bound).signum());
+            (lower == upper).then_some((mv, lower))
+        };
+        let outcomes: Vec<_> = position.moves().map(outcome).collect::<Option<_>>()?;
+        outcomes
+            .iter()
+            .any(|&(_, outcome)| outcome != outcomes[0].1)
+            .then(|| line(position, "outcomes", &outcomes))
+    }
+}
+
+fn line(position: Position, key: &str, values: &[(Move, i32)]) -> String {
+    let values: Map<String, Value> =
+        values.iter().map(|(mv, value)| (mv.to_string(), json!(value))).collect();
+    format!("{}\n", json!({ "position": position, key: values }))
 }

@@ -71,3 +71,30 @@ fn owares_network_sees_the_stores_and_has_learned_the_game() {
     let result = json(&mut mancala("match sims=0 alpha-beta,depth=2 --rules oware --games 40")).remove(0);
     assert!(result["score"].as_f64() > Some(0.8), "{result}");
 }
+
+#[test]
+fn owares_table_proves_outcomes_that_the_search_alone_cannot() {
+    let set = parse(include_str!("../../models/solved/oware-tuning.jsonl"));
+    let endgames = &set[..100];
+    let proven = |table: &str| {
+        let answers = json(
+            mancala(&format!("analyse - --rules oware --sims 6 {table}")).write_stdin(positions(endgames)),
+        );
+        let judged = endgames.iter().zip(&answers).flat_map(|(truth, answer)| {
+            answer["moves"].as_array().unwrap().iter().map(move |mv| {
+                let outcome = truth["outcomes"][mv["move"].to_string()].as_i64().unwrap();
+                mv[["win", "draw", "loss"][(1 - outcome) as usize]] == 1.0
+            })
+        });
+        judged.fold((0, 0), |(proven, all), is_proven| (proven + i32::from(is_proven), all + 1))
+    };
+    let ((with_table, all), (without, _)) = (proven("--table-seeds 11"), proven("--no-table"));
+    assert!(with_table == all && 2 * without < all, "{with_table} {without} {all}");
+
+    let row = json(&mut mancala("bench strength sims=0 --rules oware")).remove(0);
+    assert!(
+        row["outcome_kept"].as_f64() > Some(0.7)
+            && row["seeds_lost"].is_null()
+            && row["margin_error"].is_null()
+    );
+}

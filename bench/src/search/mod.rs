@@ -175,7 +175,7 @@ fn recommend(rows: &[Row]) -> Option<String> {
     let timed = rows.iter().filter_map(|row| Some((row, row.at_equal_time?)));
     if let Some((best, timed)) = timed.max_by(|a, b| a.1.merit().total_cmp(&b.1.merit())) {
         let time = timed.equal_time_ms;
-        return Some(format!("{}, which finds the best margin most often at {time} ms a move.", flags(best)));
+        return Some(format!("{}, which finds a best move most often at {time} ms a move.", flags(best)));
     }
     let best =
         rows.iter().max_by_key(|row| (row.budget, row.same_as_sequential, row.nodes_per_second as u64))?;

@@ -27,9 +27,10 @@ impl AtEqualTime {
         }
     }
 
-    /// The share of best margins, with the seeds lost to break a tie.
+    /// The share of best margins, with the seeds lost to break a tie. Without margins, that of outcomes kept.
     pub fn merit(self) -> f64 {
-        self.best_margin_equal_time - 1e-7 * self.seeds_lost_equal_time
+        let by_margins = self.best_margin_equal_time - 1e-7 * self.seeds_lost_equal_time;
+        if by_margins.is_nan() { self.outcome_kept_equal_time } else { by_margins }
     }
 }
 

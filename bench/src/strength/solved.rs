@@ -93,11 +93,15 @@ fn family(name: &str) -> String {
     if rest.is_empty() { "default".into() } else { rest.join(",") }
 }
 
-/// How far off the margins shown are, and how many are missing. Null for a player that shows none.
+/// How far off the margins shown are, and how many are missing. Null if none are shown or known.
 fn margin_errors(solved: &[Solved], choices: &[Choice]) -> Value {
-    let errors = solved.iter().zip(choices).flat_map(|(solved, choice)| {
-        choice.margins.iter().map(|&(mv, shown)| Some(f64::from(shown? - solved.margin_of(mv) as f32).abs()))
-    });
+    let errors =
+        solved.iter().zip(choices).filter(|(solved, _)| solved.has_margins()).flat_map(|(solved, choice)| {
+            choice
+                .margins
+                .iter()
+                .map(|&(mv, shown)| Some(f64::from(shown? - solved.margin_of(mv) as f32).abs()))
+        });
     let (all, shown): (usize, Vec<f64>) = (errors.clone().count(), errors.flatten().collect());
     let error = shown.iter().sum::<f64>() / shown.len() as f64;
     if all == 0 { Value::Null } else { json!({ "margin_error": error, "blank": all - shown.len() }) }

@@ -92,10 +92,10 @@ impl Scorer {
                         }
                         Ok(evaluations)
                     };
-                    let found = if set.is_empty() {
-                        opponent::play(rules, &mut evaluate)?
-                    } else {
+                    let found = if rules.is_solvable() {
                         on_solved(&set, &mut evaluate)?
+                    } else {
+                        opponent::play(rules, &mut evaluate)?
                     };
                     let (is_whole, kept) = match found {
                         // A diverged network gives NaN, and the learner says so.
