@@ -116,11 +116,11 @@ impl Engine {
     }
 }
 
-/// 17 MB, or about 10 MB where a table is slow to build.
+/// 17 MB, or less where a table is slow to build.
 fn table_seeds(rules: Rules) -> u8 {
     match rules {
         Rules::Avalanche => 14,
-        Rules::Oware => 12,
+        Rules::Oware => 11,
         _ => 15,
     }
 }
