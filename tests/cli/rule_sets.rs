@@ -2,7 +2,7 @@ use std::fs;
 
 use mancala_engine::{Game, Rules};
 
-use crate::{json, mancala, mancala_in, refused, stdout};
+use crate::{json, mancala, mancala_in, parse, positions, refused, stdout};
 
 #[test]
 fn the_same_move_follows_each_rule_set() {
