@@ -79,7 +79,12 @@ pub fn rank_row(row: u64) -> (usize, usize) {
 /// The board's number.
 #[inline]
 pub fn rank(board: Board) -> u64 {
-    let [own, other] = board.packed_rows();
+    rank_rows(board.packed_rows())
+}
+
+/// The same from its packed rows.
+#[inline]
+pub fn rank_rows([own, other]: [u64; 2]) -> u64 {
     let ((own_seeds, own), (other_seeds, other)) = (rank_row(own), rank_row(other));
     block_start(own_seeds, other_seeds) + own as u64 * rows_with(other_seeds) as u64 + other as u64
 }

@@ -13,12 +13,12 @@ use mancala_engine::{Board, Move, PITS, Rules};
 use rayon::prelude::*;
 
 use super::{
-    rows::Rows,
+    rows::{Rows, packed},
     sure::{Role, Sure},
 };
 use crate::{
     memory::prefetch,
-    rank::{block_start, boards_below},
+    rank::{block_start, boards_below, rank, rank_rows},
 };
 
 /// An entry with this many moves or more is open. Its seeds are what the captures allow, and the moves beyond these
@@ -68,8 +68,8 @@ impl Layer<'_> {
     }
 
     /// Opens a board's entries.
-    fn value_captures(&self, rank: usize) {
-        let board = self.board(rank);
+    fn value_captures(&self, place: usize) {
+        let board = board_of(self.rows_of(place), self.rules);
         let (mut mover, mut waiter, mut quiet) = (0, Sure::MOST_SEEDS, 0);
         if board.is_over() {
             [mover, waiter] = Role::BOTH.map(|role| role.row(board));
@@ -78,22 +78,22 @@ impl Layer<'_> {
             if step.gain == 0 {
                 quiet += 1;
             } else {
-                mover = mover.max(step.gain + self.get(Role::Waiter.index(step.board)).seeds());
-                waiter = waiter.min(self.get(Role::Mover.index(step.board)).seeds());
+                mover = mover.max(step.gain + self.get(Role::Waiter.at(rank(step.board))).seeds());
+                waiter = waiter.min(self.get(Role::Mover.at(rank(step.board))).seeds());
             }
         }
-        self.set(2 * rank, Sure::new(mover, OPEN));
-        self.set(2 * rank + 1, Sure::new(waiter, OPEN + quiet));
+        self.set(2 * place, Sure::new(mover, OPEN));
+        self.set(2 * place + 1, Sure::new(waiter, OPEN + quiet));
     }
 
     /// Gives this value to the entries a move before the wave that it settles, and returns them.
     fn next_wave(&self, wave: &[usize], value: Sure) -> Vec<usize> {
         let follow = |chunk: &[usize]| {
-            let mut earlier = Vec::new();
+            let mut earlier = Vec::with_capacity(PITS * CHUNK);
             for &index in chunk {
                 let role = Role::BOTH[index % 2].other();
-                quiet_predecessors(self.board(index / 2), |board| {
-                    prefetch(self.entries.as_ptr().wrapping_add(*earlier.push_mut(role.index(board))));
+                quiet_predecessors(self.rows_of(index / 2), self.rules, |rank| {
+                    prefetch(self.entries.as_ptr().wrapping_add(*earlier.push_mut(role.at(rank))));
                 });
             }
             earlier.into_iter().filter(|&index| self.settles(index, value))
@@ -112,13 +112,14 @@ impl Layer<'_> {
         self.entries[index].try_update(Relaxed, Relaxed, tell).is_ok_and(|entry| told(Sure(entry)) == value)
     }
 
-    fn board(&self, rank: usize) -> Board {
+    /// The inverse of [`rank_rows`].
+    #[inline]
+    fn rows_of(&self, rank: usize) -> [u64; 2] {
         let seeds = usize::from(self.seeds);
         let start = |own| block_start(own, seeds - own) as usize;
-        let own = (1..=seeds).take_while(|&own| start(own) <= rank).count();
+        let own = (1..=seeds).filter(|&own| start(own) <= rank).count();
         let (place, width) = (rank - start(own), self.rows[seeds - own].len());
-        let rows = [self.rows[own].pits(place / width), self.rows[seeds - own].pits(place % width)];
-        board_of(std::array::from_fn(|pit| rows[pit / PITS][pit % PITS]), self.rules)
+        [self.rows[own].pits(place / width), self.rows[seeds - own].pits(place % width)].map(packed)
     }
 
     fn get(&self, index: usize) -> Sure {
@@ -130,25 +131,32 @@ impl Layer<'_> {
     }
 }
 
-fn board_of(pits: [u8; 2 * PITS], rules: Rules) -> Board {
-    Board::new(pits).expect("no table goes beyond the seed limit").under(rules)
-}
-
-/// Visits each board from which a move without a capture leads to this one. Such a move leaves its pit empty, so
-/// seeds are taken back into each empty pit, one at a time, and the rules say whether that was a move.
-fn quiet_predecessors(board: Board, mut visit: impl FnMut(Board)) {
-    let after = board.pits();
-    for mv in Move::ALL.into_iter().filter(|mv| after[PITS + mv.index()] == 0) {
-        let mut pits = std::array::from_fn(|pit| after[(pit + PITS) % (2 * PITS)]);
-        for sown in (1..).filter_map(NonZeroUsize::new) {
-            let cell = board.rules().landing(mv.index(), sown);
-            let pit = cell - usize::from(cell > PITS);
-            let Some(left) = u8::checked_sub(pits[pit], 1) else { break };
-            (pits[pit], pits[mv.index()]) = (left, sown.get() as u8);
-            let before = board_of(pits, board.rules());
-            if before.moves().contains(mv) && before.play(mv).gain == 0 {
-                visit(before);
+/// Visits the rank of each board from which a move without a capture leads to these rows. Such a move leaves its pit
+/// empty, so seeds are taken back into each empty pit, one at a time.
+#[inline]
+fn quiet_predecessors([next, last]: [u64; 2], rules: Rules, mut visit: impl FnMut(u64)) {
+    let seeds = |row: u64, pit: usize| (row >> (8 * pit)) as u8;
+    for mv in Move::ALL.into_iter().filter(|mv| seeds(last, mv.index()) == 0) {
+        let mut rows = [last, next];
+        for cell in (1..).filter_map(NonZeroUsize::new).map(|sown| rules.landing(mv.index(), sown)) {
+            let (side, pit) = (cell / (PITS + 1), cell % (PITS + 1));
+            if seeds(rows[side], pit) == 0 {
+                break;
+            }
+            rows[side] -= 1 << (8 * pit);
+            rows[0] += 1 << (8 * mv.index());
+            // Only a move that leaves two or three opposite can capture, and only one that leaves none there is barred.
+            let is_plain = next != 0 && !(side == 1 && matches!(seeds(next, pit), 2 | 3));
+            let is_quiet = |board: Board| board.moves().contains(mv) && board.play(mv).gain == 0;
+            if is_plain || is_quiet(board_of(rows, rules)) {
+                visit(rank_rows(rows));
             }
         }
     }
+}
+
+#[inline]
+fn board_of(rows: [u64; 2], rules: Rules) -> Board {
+    let pits = std::array::from_fn(|pit| rows[pit / PITS].to_le_bytes()[pit % PITS]);
+    Board::new(pits).expect("no table goes beyond the seed limit").under(rules)
 }

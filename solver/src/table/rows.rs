@@ -8,6 +8,12 @@ use crate::rank::{rank_row, rows_with};
 
 type Pits = [u8; PITS];
 
+/// A byte a pit, with the first pit lowest.
+#[inline]
+pub fn packed([a, b, c, d, e, f]: Pits) -> u64 {
+    u64::from_le_bytes([a, b, c, d, e, f, 0, 0])
+}
+
 /// A row, as its seeds and its rank among the rows with as many.
 #[derive(Clone, Copy)]
 pub struct Row {
@@ -17,7 +23,7 @@ pub struct Row {
 
 impl Row {
     fn of(pits: Pits) -> Self {
-        let (seeds, rank) = rank_row(pits.iter().rev().fold(0, |row, &pit| row << 8 | u64::from(pit)));
+        let (seeds, rank) = rank_row(packed(pits));
         Self { seeds: seeds as u8, rank: rank as u32 }
     }
 

@@ -22,10 +22,10 @@ impl Role {
         Self::BOTH[1 - self as usize]
     }
 
-    /// Where its entry for a board is.
+    /// Where its entry for the board of a rank is.
     #[inline]
-    pub fn index(self, board: Board) -> usize {
-        2 * rank(board) as usize + self as usize
+    pub fn at(self, rank: u64) -> usize {
+        2 * rank as usize + self as usize
     }
 
     /// The seeds that it takes if the game ends at this board.
@@ -61,7 +61,7 @@ impl Sure {
 
 /// What the entries prove of a board's margin to come. `earlier` has the boards since the last capture, newest first.
 pub fn bounds(entries: &[u16], board: Board, earlier: impl Iterator<Item = Board>) -> Bounds {
-    let entry = |role: Role, board| Sure(entries[role.index(board)]);
+    let entry = |role: Role, board| Sure(entries[role.at(rank(board))]);
     let now = Role::BOTH.map(|role| entry(role, board));
     let mut sure = now.map(Sure::seeds);
     // A side's entry only rises, so it can be led back only to a board with a higher one. That would end the game.
