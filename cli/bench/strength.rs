@@ -50,9 +50,7 @@ pub fn solved(name: &Path, rules: Rules) -> Result<Vec<Solved>> {
     match name.to_str().filter(|_| !name.is_file()) {
         Some(set) if Solved::SETS.contains(&set) => Solved::set(set, rules)
             .ok_or_else(|| bad(format!("{rules} has no set {set}; use tuning or held-out, or name a file"))),
-        _ => input::read_file(name, |line| {
-            line.parse().map(|solved: Solved| solved.under(rules)).map_err(|error: String| bad(error))
-        }),
+        _ => input::read_file(name, |line| Solved::read(line, rules).map_err(bad)),
     }
 }
 

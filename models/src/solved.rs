@@ -64,7 +64,31 @@ impl Solved {
             ],
         };
         let set = sets.get(Self::SETS.iter().position(|&known| known == name)?)?;
-        Some(set.lines().flat_map(str::parse).map(|solved: Self| solved.under(rules)).collect())
+        Some(set.lines().flat_map(|line| Self::read(line, rules)).collect())
+    }
+
+    /// Reads a line under these rules, which decide what moves it must have.
+    pub fn read(line: &str, rules: Rules) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Line {
+            position: String,
+            #[serde(default)]
+            margins: HashMap<String, i8>,
+            outcomes: Option<HashMap<String, i8>>,
+        }
+        let line: Line = serde_json::from_str(line)
+            .map_err(|error| format!("it is not a line of `solve --json` ({error})"))?;
+        let position: Position = line.position.parse().map_err(|error| format!("bad position: {error}"))?;
+        let position = position.under(rules);
+        if position.final_score().is_some() {
+            return Err("its game is over".into());
+        }
+        let (known, mut margins) = (line.outcomes.as_ref().unwrap_or(&line.margins), [i32::MIN; PITS]);
+        for mv in position.moves() {
+            margins[mv.index()] =
+                (*known.get(&mv.to_string()).ok_or(format!("it has no margin for move {mv}"))?).into();
+        }
+        Ok(Self { position, margins, has_margins: line.outcomes.is_none() })
     }
 
     /// Says which rules it was solved under.
@@ -111,25 +135,7 @@ impl FromStr for Solved {
     type Err = String;
 
     fn from_str(line: &str) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Line {
-            position: String,
-            #[serde(default)]
-            margins: HashMap<String, i8>,
-            outcomes: Option<HashMap<String, i8>>,
-        }
-        let line: Line = serde_json::from_str(line)
-            .map_err(|error| format!("it is not a line of `solve --json` ({error})"))?;
-        let position: Position = line.position.parse().map_err(|error| format!("bad position: {error}"))?;
-        if position.final_score().is_some() {
-            return Err("its game is over".into());
-        }
-        let (known, mut margins) = (line.outcomes.as_ref().unwrap_or(&line.margins), [i32::MIN; PITS]);
-        for mv in position.moves() {
-            margins[mv.index()] =
-                (*known.get(&mv.to_string()).ok_or(format!("it has no margin for move {mv}"))?).into();
-        }
-        Ok(Self { position, margins, has_margins: line.outcomes.is_none() })
+        Self::read(line, Rules::Kalah)
     }
 }
 

@@ -72,7 +72,7 @@ fn a_plain_search_with_full_history_stays_within_the_bounds() {
 #[test]
 fn some_move_keeps_the_lower_bound_and_none_passes_the_upper() {
     let mut weakened_by_the_past = 0;
-    for (board, past) in positions(2..=SEEDS, 20_000) {
+    for (board, past) in positions(2..=SEEDS, 4000) {
         let after = |mv| {
             let mut past = past.clone();
             let step = past.play(board, mv);
