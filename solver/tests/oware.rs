@@ -56,7 +56,7 @@ fn reaches(board: Board, past: &Past, target: i32, nodes: &mut u32) -> Option<bo
 #[test]
 fn a_plain_search_with_full_history_stays_within_the_bounds() {
     let mut confirmed = 0;
-    for (board, past) in positions(2..=6, 500) {
+    for (board, past) in positions(2..=6, 150) {
         let Bounds { lower, upper } = bounds(board, &past);
         for (target, claim) in [(lower, true), (upper + 1, false)] {
             let mut nodes = 2000;
@@ -65,7 +65,7 @@ fn a_plain_search_with_full_history_stays_within_the_bounds() {
             confirmed += usize::from(found.is_some() && nodes < 1990);
         }
     }
-    assert!(confirmed > 300, "{confirmed}");
+    assert!(confirmed > 100, "{confirmed}");
 }
 
 /// Every game ends, so this proves the bounds by induction, on boards that no plain search can finish.

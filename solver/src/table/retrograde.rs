@@ -3,9 +3,12 @@
 //! Captures lead to finished layers, so they are valued first. Quiet moves stay in the layer and can go in circles,
 //! so they are followed backwards, from the boards where a side can force the most seeds down to those where it can
 //! force one. A mover needs one move that leads to as many; a waiter needs all of its opponent's to do so.
+//! Where those run out, a side may still be able to keep as many in its row, which a repetition then gives it.
 
 use std::{
+    convert::identity,
     num::NonZeroUsize,
+    ops::Range,
     sync::atomic::{AtomicU16, Ordering::Relaxed},
 };
 
@@ -24,6 +27,8 @@ use crate::{
 /// An entry with this many moves or more is open. Its seeds are what the captures allow, and the moves beyond these
 /// count the opponent's quiet moves that are not yet known to allow as many.
 const OPEN: u16 = Sure::MOST_MOVES - PITS as u16;
+/// With more seeds than this, captures are so hard to avoid that havens add next to nothing.
+const MOST_CIRCLING_SEEDS: u8 = 10;
 /// Entries whose predecessors are fetched from memory together.
 const CHUNK: usize = 64;
 
@@ -58,11 +63,18 @@ impl Layer<'_> {
             // A wave that outlasts the count of moves goes on with a seed fewer, which is just as sure.
             for moves in 1..OPEN {
                 wave = self.next_wave(&wave, Sure::new(seeds, moves));
+                if wave.is_empty() && self.seeds <= MOST_CIRCLING_SEEDS {
+                    wave = self.havens(2 * first..2 * end, seeds);
+                    wave.iter().for_each(|&index| self.set(index, Sure::new(seeds, moves)));
+                }
+                if wave.is_empty() {
+                    break;
+                }
             }
             let share = (end - first) * usize::from(self.seeds - seeds) / usize::from(self.seeds);
             advance((share - std::mem::replace(&mut done, share)) as u64);
         }
-        let open = (2 * first..2 * end).into_par_iter().filter(|&index| self.get(index).moves() >= OPEN);
+        let open = (2 * first..2 * end).into_par_iter().filter(|&index| self.is_open(index));
         open.for_each(|index| self.set(index, Sure::new(0, 0)));
         advance((end - first - done) as u64);
     }
@@ -112,6 +124,32 @@ impl Layer<'_> {
         self.entries[index].try_update(Relaxed, Relaxed, tell).is_ok_and(|entry| told(Sure(entry)) == value)
     }
 
+    /// The open entries where a side has these seeds in its row, and can keep it so until it is sure of them otherwise.
+    fn havens(&self, all: Range<usize>, seeds: u8) -> Vec<usize> {
+        let place = |index: usize| (Role::BOTH[index % 2], board_of(self.rows_of(index / 2), self.rules));
+        let has_them = |(role, board): (Role, Board)| role.row(board) >= seeds;
+        let is_safe = |index| !self.is_open(index) || has_them(place(index));
+        let mut safe: Vec<bool> = all.clone().into_par_iter().map(is_safe).collect();
+        let mut havens: Vec<usize> =
+            all.clone().filter(|&index| safe[index - all.start] && self.is_open(index)).collect();
+        loop {
+            let before = havens.len();
+            havens.retain(|&index| {
+                let (role, board) = place(index);
+                let quiet = board.moves().map(|mv| board.play(mv)).filter(|step| step.gain == 0);
+                let mut next = quiet.map(|step| safe[role.other().at(rank(step.board)) - all.start]);
+                safe[index - all.start] = match role {
+                    Role::Mover => next.any(identity),
+                    Role::Waiter => self.get(index).seeds() >= seeds && next.all(identity),
+                };
+                safe[index - all.start]
+            });
+            if havens.len() == before {
+                return havens;
+            }
+        }
+    }
+
     /// The inverse of [`rank_rows`].
     #[inline]
     fn rows_of(&self, rank: usize) -> [u64; 2] {
@@ -120,6 +158,10 @@ impl Layer<'_> {
         let own = (1..=seeds).filter(|&own| start(own) <= rank).count();
         let (place, width) = (rank - start(own), self.rows[seeds - own].len());
         [self.rows[own].pits(place / width), self.rows[seeds - own].pits(place % width)].map(packed)
+    }
+
+    fn is_open(&self, index: usize) -> bool {
+        self.get(index).moves() >= OPEN
     }
 
     fn get(&self, index: usize) -> Sure {

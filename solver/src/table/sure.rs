@@ -1,7 +1,7 @@
 //! Oware's table: the seeds that each side can force, and what they prove about a game.
 //!
 //! A repetition or a majority ends Oware early, so its margin depends on more than the pits. The table is for a
-//! game with neither, in which seeds that circle for ever go to nobody. [`bounds`] allows for both.
+//! game with no past and no majority, and [`bounds`] allows for both.
 
 use mancala_engine::{Board, PITS};
 
@@ -35,8 +35,9 @@ impl Role {
     }
 }
 
-/// The seeds that a side can force, and the moves that it may need before the next capture. More seeds compare as
-/// greater, and so do fewer moves. A side that plays by the table thus sees its entry rise with every quiet move.
+/// The seeds that a side can force, and the moves that it may need before the next capture or haven. More seeds
+/// compare as greater, and so do fewer moves. A side that plays by the table thus sees its entry rise with every quiet
+/// move, except in a haven: a set of boards with one entry, in all of which its row has those seeds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sure(pub u16);
 
@@ -64,7 +65,7 @@ pub fn bounds(entries: &[u16], board: Board, earlier: impl Iterator<Item = Board
     let entry = |role: Role, board| Sure(entries[role.at(rank(board))]);
     let now = Role::BOTH.map(|role| entry(role, board));
     let mut sure = now.map(Sure::seeds);
-    // A side's entry only rises, so it can be led back only to a board with a higher one. That would end the game.
+    // Outside a haven, a side can be led back only to a board with a higher entry. That would end the game.
     for (back, before) in earlier.enumerate() {
         for (side, role) in Role::BOTH.into_iter().enumerate() {
             let role = if back % 2 == 0 { role.other() } else { role };

@@ -120,7 +120,7 @@ impl Engine {
 fn table_seeds(rules: Rules) -> u8 {
     match rules {
         Rules::Avalanche => 14,
-        Rules::Oware => 11,
+        Rules::Oware => 9,
         _ => 15,
     }
 }
