@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mancala_engine::{Board, Move};
+use mancala_engine::{Board, Move, Past};
 use mancala_search::{Evaluation, Evaluator, MoveReport, SearchError, Tree};
 use mancala_solver::{
     Book, Table,
@@ -60,7 +60,7 @@ impl Sources<'_> {
             if is_searched && first.is_none() {
                 margin = margin.or_else(|| self.table?.probe(board)).or(place.margin());
             }
-            let proven = margin.and_then(|margin| self.keeping(&place, margin));
+            let proven = margin.and_then(|margin| self.keeping(&place, &past, margin));
             let mv = match first.take().or(proven).or_else(|| place.expected()) {
                 Some(mv) => mv,
                 None if in_turn => likeliest(evaluator, board)?,
@@ -77,13 +77,12 @@ impl Sources<'_> {
 
     /// A move that keeps a board's exact margin. Within the turn, and while there is time, the choice among
     /// equals is the earlier advice or else depends only on the board, so that later answers repeat it.
-    fn keeping(&self, place: &Place, margin: i32) -> Option<Move> {
+    fn keeping(&self, place: &Place, past: &Past, margin: i32) -> Option<Move> {
         let keeps = |mv: Move, patience: Option<Duration>| {
-            let (step, bounds) = (place.board.play(mv), place.report(mv).map(|report| report.bounds));
+            let bounds = place.report(mv).map(|report| report.bounds);
             let by_tree = bounds.filter(|bounds| bounds.lower >= margin || bounds.upper < margin);
-            let by_table = || Some(step.before(self.table?.probe(step.board)?));
-            let known = by_tree.map(|bounds| bounds.lower).or_else(by_table);
-            known.map(|known| known >= margin).or_else(|| {
+            let known = by_tree.or_else(|| self.table?.move_bounds(place.board, mv, past));
+            known.map(|known| known.lower >= margin).or_else(|| {
                 let (job, clock) = self.solver?;
                 job.reaches(place.board, mv, margin, &|| patience.is_none_or(|more| clock.and(more).is_up()))
             })

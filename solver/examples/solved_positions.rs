@@ -5,10 +5,10 @@
 //! Each position comes from a game of its own. No network has a part in choosing them, and no board is there
 //! twice. models/solved/README.md describes the two kinds of set.
 
-use std::{collections::HashSet, error::Error, fs, iter, ops::RangeInclusive, path::PathBuf, sync::Arc};
+use std::{collections::HashSet, error::Error, fs, ops::RangeInclusive, path::PathBuf, sync::Arc};
 
 use mancala_engine::{Board, Move, PITS, Past, Position, Rules};
-use mancala_solver::{Bounds, Goal, Solver, Table, look_ahead};
+use mancala_solver::{Goal, Solver, Table, look_ahead};
 use rand::{RngExt, SeedableRng, rngs::SmallRng, seq::IndexedRandom};
 use serde_json::{Map, Value, json};
 
@@ -150,12 +150,7 @@ impl Maker {
     /// For a position with no past. `None` unless the table proves the outcome of every move.
     fn line_if_outcomes_differ(&self, position: Position) -> Option<String> {
         let outcome = |mv: Move| {
-            let mut past = Past::default();
-            let step = past.play(position.board(), mv);
-            let ended = step.board.final_margin().map(|margin| Bounds { lower: margin, upper: margin });
-            let bounds = ended
-                .or_else(|| self.table.bounds(step.board, past.repeatable(step.board, iter::empty())))?
-                .before(step);
+            let bounds = self.table.move_bounds(position.board(), mv, &Past::default())?;
             let [lower, upper] = [bounds.lower, bounds.upper].map(|bound| (position.lead() + bound).signum());
             (lower == upper).then_some((mv, lower))
         };

@@ -12,9 +12,9 @@ mod retrograde;
 mod rows;
 mod sure;
 
-use std::fmt;
+use std::{fmt, iter};
 
-use mancala_engine::{Board, MAX_SEEDS, Rules};
+use mancala_engine::{Board, MAX_SEEDS, Move, Past, Rules};
 use parking_lot::Mutex;
 pub use report::{TableError, TableEvent};
 
@@ -75,13 +75,25 @@ impl Table {
     }
 
     /// Bounds on the margin to come of a board that is not finished, if the table has it. `earlier` is what
-    /// [`Past::repeatable`](mancala_engine::Past::repeatable) gives for it.
+    /// [`Past::repeatable`] gives for it.
     #[inline]
     pub fn bounds(&self, board: Board, earlier: impl Iterator<Item = Board>) -> Option<Bounds> {
         if self.rules.is_solvable() {
             return self.probe(board).map(Bounds::at);
         }
         self.has(board).then(|| sure::bounds(bytemuck::cast_slice(&self.margins), board, earlier))
+    }
+
+    /// The same for a legal move of a board that follows this past, with the move's own gain.
+    pub fn move_bounds(&self, board: Board, mv: Move, past: &Past) -> Option<Bounds> {
+        let mut past = past.clone();
+        let step = past.play(board, mv);
+        let ended = step.board.final_margin().map(Bounds::at);
+        Some(
+            ended
+                .or_else(|| self.bounds(step.board, past.repeatable(step.board, iter::empty())))?
+                .before(step),
+        )
     }
 
     #[inline]

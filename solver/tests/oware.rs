@@ -10,8 +10,7 @@ const SEEDS: u8 = 12;
 static TABLE: LazyLock<Table> = LazyLock::new(|| Table::build(Rules::Oware, SEEDS));
 
 fn bounds(board: Board, past: &Past) -> Bounds {
-    let ended = board.final_margin().map(|margin| Bounds { lower: margin, upper: margin });
-    ended.or_else(|| TABLE.bounds(board, past.repeatable(board, iter::empty()))).unwrap()
+    TABLE.bounds(board, past.repeatable(board, iter::empty())).unwrap()
 }
 
 /// Every position of some close games. Most of their moves are quiet, so that their pasts grow long.
@@ -73,11 +72,7 @@ fn a_plain_search_with_full_history_stays_within_the_bounds() {
 fn some_move_keeps_the_lower_bound_and_none_passes_the_upper() {
     let mut weakened_by_the_past = 0;
     for (board, past) in positions(2..=SEEDS, 4000) {
-        let after = |mv| {
-            let mut past = past.clone();
-            let step = past.play(board, mv);
-            bounds(step.board, &past).before(step)
-        };
+        let after = |mv| TABLE.move_bounds(board, mv, &past).unwrap();
         let claim = bounds(board, &past);
         assert!(board.moves().any(|mv| after(mv).lower >= claim.lower), "{board:?} after {past:?}");
         assert!(board.moves().all(|mv| after(mv).upper <= claim.upper), "{board:?} after {past:?}");

@@ -104,8 +104,13 @@ fn every_budget_gives_the_whole_turn() {
 fn a_proven_line_runs_to_the_end_in_oware() {
     let boards =
         "0,0,0,0,0,1/24/0,0,0,0,0,1/22 s\n1,0,0,0,1,0/23/0,0,1,0,0,0/22 s\n0,0,0,0,2,1/22/1,0,0,0,0,0/22 s";
-    let answers = json(mancala("analyse - --rules oware --sims 20000").write_stdin(boards));
-    assert!(answers.iter().filter(|answer| check_whole(answer, Rules::Oware)).count() >= 2);
+    let endgames = positions(&parse(include_str!("../../models/solved/oware-tuning.jsonl"))[..250]);
+    for (options, boards, least) in
+        [("--sims 20000 --no-table", boards, 2), ("--sims 50 --table-seeds 11", &endgames, 20)]
+    {
+        let answers = json(mancala(&format!("analyse - --rules oware {options}")).write_stdin(boards));
+        assert!(answers.iter().filter(|answer| check_whole(answer, Rules::Oware)).count() >= least);
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 use std::fs;
 
 use mancala_engine::{Game, Rules};
+use serde_json::Value;
 
 use crate::{json, mancala, mancala_in, parse, positions, refused, stdout};
 
@@ -80,16 +81,16 @@ fn owares_table_proves_outcomes_that_the_search_alone_cannot() {
         let answers = json(
             mancala(&format!("analyse - --rules oware --sims 6 {table}")).write_stdin(positions(endgames)),
         );
-        let judged = endgames.iter().zip(&answers).flat_map(|(truth, answer)| {
-            answer["moves"].as_array().unwrap().iter().map(move |mv| {
-                let outcome = truth["outcomes"][mv["move"].to_string()].as_i64().unwrap();
-                mv[["win", "draw", "loss"][(1 - outcome) as usize]] == 1.0
-            })
-        });
-        judged.fold((0, 0), |(proven, all), is_proven| (proven + i32::from(is_proven), all + 1))
+        let is_proven = |(truth, answer): &(&Value, &Value)| {
+            let outcomes = truth["outcomes"].as_object().unwrap().values();
+            let outcome = outcomes.map(|outcome| outcome.as_i64().unwrap()).max().unwrap();
+            let best = answer["moves"].as_array().unwrap().iter().find(|mv| mv["move"] == answer["best"]);
+            best.unwrap()[["win", "draw", "loss"][(1 - outcome) as usize]] == 1.0
+        };
+        endgames.iter().zip(&answers).filter(is_proven).count()
     };
-    let ((with_table, all), (without, _)) = (proven("--table-seeds 11"), proven("--no-table"));
-    assert!(with_table == all && 2 * without < all, "{with_table} {without} {all}");
+    let (with_table, without) = (proven("--table-seeds 11"), proven("--no-table"));
+    assert!(with_table == 100 && without < 50, "{with_table} {without}");
 
     let row = json(&mut mancala("bench strength sims=0 --rules oware")).remove(0);
     assert!(

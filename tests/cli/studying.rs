@@ -31,7 +31,7 @@ fn moves_lead_to_a_position_with_its_past() {
         json(&mut mancala("solve --seeds-per-pit 3 --moves 4-1,2 --best --table-seeds 14")).remove(0);
     assert_eq!(solved["position"], json(&mut mancala("replay --seeds-per-pit 3 4 1 2"))[3]["position"]);
     // North's only move brings the first position back.
-    let lap = "analyse 0,0,0,0,0,1/24/0,0,0,0,0,1/22s --rules oware --sims 5 --moves FfAaBbCcDdE";
+    let lap = "analyse 0,0,0,0,0,1/24/0,0,0,0,0,1/22s --rules oware --sims 5 --no-table --moves FfAaBbCcDdE";
     assert_eq!(json(&mut mancala(lap))[0]["pv"], json!([5]));
     refused(&mut mancala("analyse --moves 3-3"), 2, "bad --moves: move 2: pit 3 is empty");
     refused(&mut mancala("analyse --moves 3 6"), 2, "put them all in quotes");
@@ -83,7 +83,9 @@ fn ctrl_c_prints_the_same() {
 #[test]
 fn a_review_numbers_rounds_puts_the_worst_first_and_saves_its_notes() {
     let folder = tempfile::tempdir().unwrap();
-    let run = |arguments: &str| mancala_in(&folder, &format!("review {arguments} --sims 30 --rules oware"));
+    let run = |arguments: &str| {
+        mancala_in(&folder, &format!("review {arguments} --sims 30 --rules oware --table-seeds 10"))
+    };
     fs::write(folder.path().join("game"), "1 1 {mine} 2 2 3 3 4 4 5 5 6 6 1 1 2 2").unwrap();
     let (text, review) = (stdout(&mut run("game --save a.ogn")), json(&mut run("game")).remove(0));
     let mut mistakes: Vec<&Value> = review["moves"].as_array().unwrap().iter().collect();

@@ -47,7 +47,8 @@ fn a_fen_and_its_moves_are_the_position_that_analyse_sees() {
         json(&mut mancala("replay 1 2 --rules oware --from 1,0,3,0,0,2/20/0,5,0,1,0,0/16s"))[2]["position"]
             .take();
     let analysis =
-        json(mancala("analyse --rules oware --sims 300 --threads 1").arg(after.as_str().unwrap())).remove(0);
+        json(mancala(&format!("analyse --rules oware --sims 300 {SMALL}")).arg(after.as_str().unwrap()))
+            .remove(0);
     let best = analysis["best"].as_u64().unwrap();
     let [.., info, last] = &lines[..] else { panic!("{lines:?}") };
     assert!(lines.contains(&"uciok".into()) && info.contains(" nodes 300 "), "{lines:?}");
