@@ -26,8 +26,9 @@ static TERMS: [[u32; COUNTS]; PITS - 1] = {
     terms
 };
 
-static BLOCK_STARTS: [[u64; COUNTS]; COUNTS] = {
-    let mut starts = [[0; COUNTS]; COUNTS];
+/// Not padded to [`COUNTS`], since browsers download it.
+static BLOCK_STARTS: [[u64; MAX_SEEDS as usize + 1]; MAX_SEEDS as usize + 1] = {
+    let mut starts = [[0; _]; _];
     let (mut seeds, mut next) = (0, 0);
     while seeds <= MAX_SEEDS as usize {
         let mut own = 0;
@@ -64,7 +65,7 @@ pub const fn rows_with(seeds: usize) -> usize {
 /// The rank of the first board whose rows hold these many seeds.
 #[inline]
 pub fn block_start(own: usize, other: usize) -> u64 {
-    BLOCK_STARTS[own % COUNTS][other % COUNTS]
+    BLOCK_STARTS[own][other]
 }
 
 /// A packed row's seeds, and its rank among the rows with as many. Moving a seed towards the store
