@@ -167,7 +167,8 @@ def test_a_run_reports_stops_goes_on_and_is_read_back(tmp_path):
         mancala.train(out=tmp_path, set=TINY, seconds=1e6, progress=enough)
     so_far, seen = mancala.curves(tmp_path).metrics, []
     assert so_far["steps"][-1] >= stopped.value.value
-    end = mancala.train(out=tmp_path, set=TINY, samples=int(so_far["samples"][-1]) + 5000, progress=seen.append)
+    # Self-play can be an eighth of the replay window ahead of the learner, so fewer samples need bring no step.
+    end = mancala.train(out=tmp_path, set=TINY, samples=int(so_far["samples"][-1]) + 60_000, progress=seen.append)
     assert seen[-1] == dataclasses.replace(end, network=None) and end.steps > so_far["steps"][-1]
     assert mancala.curves(tmp_path).scores["outcome_kept"][-1] == end.outcome_kept
 
