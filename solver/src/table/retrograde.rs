@@ -65,7 +65,9 @@ impl Layer<'_> {
                 wave = self.next_wave(&wave, Sure::new(seeds, moves));
                 if wave.is_empty() && self.seeds <= MOST_CIRCLING_SEEDS {
                     wave = self.havens(2 * first..2 * end, seeds);
-                    wave.iter().for_each(|&index| self.set(index, Sure::new(seeds, moves)));
+                    for &index in &wave {
+                        self.set(index, Sure::new(seeds, moves));
+                    }
                 }
                 if wave.is_empty() {
                     break;

@@ -10,8 +10,10 @@ type Pits = [u8; PITS];
 
 /// A byte a pit, with the first pit lowest.
 #[inline]
-pub fn packed([a, b, c, d, e, f]: Pits) -> u64 {
-    u64::from_le_bytes([a, b, c, d, e, f, 0, 0])
+pub fn packed(pits: Pits) -> u64 {
+    let mut bytes = [0; 8];
+    bytes[..PITS].copy_from_slice(&pits);
+    u64::from_le_bytes(bytes)
 }
 
 /// A row, as its seeds and its rank among the rows with as many.
