@@ -138,7 +138,8 @@ pub fn ready(names: &[String], common: &Common) -> Result<(Vec<Ready>, Option<De
                     // Only loading it shows whether it fits.
                     model.evaluator(&device, 1, 1, Precision::Full)?;
                 }
-                let table = settings.thinking.table().open(common, true)?;
+                let searches = settings.level == Level::FULL;
+                let table = if searches { settings.thinking.table().open(common, true)? } else { None };
                 let common = Common { threads: Some(settings.threads), ..common.clone() };
                 Kind::Network(Box::new(Networked { model, common, settings, device, table }))
             }

@@ -73,6 +73,12 @@ fn each_level_beats_the_one_below() {
 }
 
 #[test]
+fn only_the_level_that_searches_needs_a_table() {
+    assert_eq!(json(&mut mancala("match level=7,table-seeds=60 random --games 2"))[0]["games"], 2);
+    mancala("match level=8,table-seeds=60 random --games 2").assert().failure();
+}
+
+#[test]
 fn in_avalanche_the_network_levels_still_begin_above_counting_seeds() {
     let rows = json(&mut mancala(
         "bench elo --rules avalanche --games 1000 --random-seed 1 level=3 level=4 level=5",
