@@ -29,7 +29,7 @@ struct Fit {
 fn fit(rules: Rules) -> Fit {
     let [width, spread, visits, seeds, tail, shift, idle_seeds] = match rules {
         Rules::KalahEmptyCapture => [1.63, 0.894, -0.257, 0.69, 2.69, 0.063, 0.0],
-        Rules::Avalanche => [8.5, 0.353, -0.194, 0.774, 4.66, 0.053, 0.0],
+        Rules::Avalanche => [11.4, 0.353, -0.253, 0.686, 4.66, 0.049, 0.0],
         Rules::Oware => [2.95, 0.554, -0.119, 0.154, 2.5, 0.025, 5.0],
         _ => [1.95, 0.545, -0.19, 1.28, 3.11, 0.035, 0.0],
     };
