@@ -1,8 +1,6 @@
 //! A whole game state: pits, stores and the side to move.
 
-use crate::{
-    Board, IllegalMove, Move, Moves, ParseMoveError, Rules, SetupError, Side, Step, rules::Notation,
-};
+use crate::{Board, IllegalMove, Move, Moves, ParseMoveError, Rules, SetupError, Side, Step, TUZDYK};
 
 /// Pits, stores and the side to move. In a finished game, the last seeds stay in their pits, and
 /// [`Position::final_score`] counts them.
@@ -41,7 +39,7 @@ impl Position {
     }
 
     /// Sets up any position. Rows and stores are South's and then North's. A row is in sowing order, and may have a
-    /// [`TUZDYK`](crate::TUZDYK).
+    /// [`TUZDYK`].
     pub fn new(rules: Rules, rows: [&[u8]; 2], stores: [u8; 2], mover: Side) -> Result<Self, SetupError> {
         let [own, other] = [mover, mover.opponent()].map(|side| rows[side as usize]);
         if own.len() != other.len() {
@@ -71,6 +69,12 @@ impl Position {
     /// The seeds in a side's pits, in sowing order. A tuzdyk has none.
     pub fn row(self, side: Side) -> Vec<u8> {
         self.board.rows()[usize::from(side != self.mover)][..self.rules().pits()].to_vec()
+    }
+
+    /// [`Position::row`], with `None` for a pit that is a tuzdyk.
+    pub fn marked_row(self, side: Side) -> impl Iterator<Item = Option<u8>> {
+        let row = self.board.marked_rows()[usize::from(side != self.mover)];
+        row.into_iter().take(self.rules().pits()).map(|seeds| (seeds != TUZDYK).then_some(seeds))
     }
 
     /// The pit of a side's row that is its opponent's tuzdyk, if one is.
@@ -121,7 +125,7 @@ impl Position {
     /// A legal move as players of these rules write it: `3`, `d`, or `76` and `36x` in Toguz Kumalak.
     pub fn move_name(self, mv: Move) -> String {
         let name = self.rules().pit_name(self.mover, mv);
-        match self.last_pit(mv).filter(|_| self.rules().notation() == Notation::Pairs) {
+        match self.rules().names_last_pit().then(|| self.last_pit(mv)).flatten() {
             Some((_, last)) => format!("{name}{last}{}", if self.makes_tuzdyk(mv) { "x" } else { "" }),
             None => name.into(),
         }

@@ -89,8 +89,11 @@ pub fn step<'py>(
         let outputs = next.chunks_exact_mut(2 * rules.pits()).zip(facts.as_chunks_mut::<FACTS>().0);
         for (row, ((board, &number), (next, facts))) in boards.zip(moves).zip(outputs).enumerate() {
             let (board, lead) = board?;
-            let mv = Move::of_number(number).filter(|&mv| board.moves().contains(mv));
-            let step = board.play(mv.ok_or_else(|| illegal(row, board, number))?);
+            let mv = Move::of_number(number).ok_or_else(|| in_row(row, "moves are counted from 1"))?;
+            if !board.moves().contains(mv) {
+                return Err(illegal(row, board, mv));
+            }
+            let step = board.play(mv);
             step.board.write_pits(next);
             let [low, high] = (-step.after(-lead) as i16).to_ne_bytes();
             *facts =
@@ -101,11 +104,8 @@ pub fn step<'py>(
 }
 
 #[cold]
-fn illegal(row: usize, board: Board, number: u8) -> PyErr {
-    let (pit, legal) = match board.rules().read_move(&number.to_string()) {
-        Ok(mv) => (mv, board.moves()),
-        Err(error) => return in_row(row, error),
-    };
+fn illegal(row: usize, board: Board, pit: Move) -> PyErr {
+    let legal = board.moves();
     // A row has no South and North, so these messages speak of the mover.
     match Position::from(board).try_play(pit) {
         Err(IllegalMove::EmptyPit { .. }) => {

@@ -181,12 +181,11 @@ fn numbers(moves: impl Iterator<Item = Move>) -> Vec<u32> {
 
 /// A side's pits and its store.
 fn half(position: Position, side: Side) -> Vec<i16> {
-    let mut half: Vec<i16> =
-        position.row(side).into_iter().chain([position.store(side)]).map(i16::from).collect();
-    if let Some(tuzdyk) = position.tuzdyk(side) {
-        half[tuzdyk.index()] = -1;
-    }
-    half
+    position
+        .marked_row(side)
+        .chain([Some(position.store(side))])
+        .map(|pit| pit.map_or(-1, i16::from))
+        .collect()
 }
 
 fn seeds(count: Option<i64>, rules: Option<Rules>) -> PyResult<Option<u8>> {

@@ -1,8 +1,9 @@
 //! The model's own answers for many boards, with no search.
 
-use mancala_engine::{Board, Move};
+use mancala_engine::{Board, MAX_PITS, Move};
 use mancala_models::{Encoding, NetworkEvaluator, OnnxEvaluator, Precision};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError, MAX_WIDTH, SearchError};
+use wide::f32x8;
 
 use super::{Engine, EngineParts};
 use crate::{
@@ -26,9 +27,10 @@ pub struct Prediction {
     pub distribution: Option<Vec<f32>>,
 }
 
-/// A model that is ready for batches of `width` boards.
+/// A model that is ready for batches.
 pub(super) struct Predictor {
-    width: usize,
+    /// Room for the answers of the widest batch.
+    evaluations: Vec<Evaluation>,
     model: Ready,
 }
 
@@ -46,25 +48,31 @@ impl Engine {
         if let Some(other) = boards.iter().find(|board| board.rules() != rules) {
             return Err(Error::OtherRules(other.rules(), rules));
         }
-        let Predictor { width, model } = match self.predictor.take().filter(|kept| kept.width >= wanted) {
-            Some(kept) => self.predictor.insert(kept),
-            None => self.predictor.insert(self.parts.predictor(wanted)?),
-        };
+        let Predictor { evaluations, model } =
+            match self.predictor.take().filter(|kept| kept.evaluations.len() >= wanted) {
+                Some(kept) => self.predictor.insert(kept),
+                None => self.predictor.insert(self.parts.predictor(wanted)?),
+            };
         let mut all = Prediction {
-            policy: Vec::with_capacity(boards.len() * rules.pits()),
+            policy: Vec::with_capacity(boards.len() * rules.pits() + MAX_PITS),
             margin: Vec::with_capacity(boards.len()),
             distribution: with_distribution.then(Vec::new),
         };
         // No model is shown a finished board, so the start takes such a board's place in its batch.
-        let (start, mut shown, mut evaluations) = (rules.usual_start().board(), Vec::new(), Vec::new());
-        for boards in boards.chunks(*width) {
+        let start = rules.usual_start().board();
+        for boards in boards.chunks(evaluations.len()) {
             self.parts.machine.check_stop()?;
-            shown.clear();
-            shown.extend(boards.iter().map(|&board| if board.is_over() { start } else { board }));
-            evaluations.resize(boards.len(), Evaluation::default());
-            let distributions = model.run(&shown, &mut evaluations, all.distribution.is_some());
-            all.add_distributions(Encoding(rules), boards, distributions.map_err(SearchError::Evaluator)?);
-            all.add(boards, &evaluations)?;
+            let (evaluations, is_any_over) =
+                (&mut evaluations[..boards.len()], boards.iter().any(|board| board.is_over()));
+            let replaced: Option<Vec<Board>> = is_any_over
+                .then(|| boards.iter().map(|&board| if board.is_over() { start } else { board }).collect());
+            let shown = replaced.as_deref().unwrap_or(boards);
+            let mut distributions =
+                model.run(shown, evaluations, all.distribution.is_some()).map_err(SearchError::Evaluator)?;
+            if let Some(distributions) = distributions.as_mut().filter(|_| is_any_over) {
+                settle(Encoding(rules), boards, distributions);
+            }
+            all.add(boards, evaluations, distributions)?;
         }
         Ok(all)
     }
@@ -92,7 +100,7 @@ impl EngineParts {
             ),
             LoadedModel::Function(function) => Ready::Function(function.clone()),
         };
-        Ok(Predictor { width, model })
+        Ok(Predictor { evaluations: vec![Evaluation::default(); width], model })
     }
 }
 
@@ -114,40 +122,57 @@ impl Ready {
 }
 
 impl Prediction {
-    /// Adds a batch's policies and margins. Models differ in which moves they mask, so the policy is masked here.
-    fn add(&mut self, boards: &[Board], evaluations: &[Evaluation]) -> Result<(), SearchError> {
-        for (&board, &Evaluation { priors, margin }) in boards.iter().zip(evaluations) {
-            if let Some(exact) = board.final_margin() {
-                self.policy.extend(board.rules().moves().map(|_| 0.0));
-                self.margin.push(exact as f32);
-                continue;
-            }
-            // As in a search, the floor makes priors that are all zero count as equal.
-            let moves = board.moves();
-            let legal = Move::ALL.map(|mv| if moves.contains(mv) { priors[mv.index()] + 1e-30 } else { 0.0 });
-            let total: f32 = legal.iter().sum();
-            if !(total + margin).is_finite() || legal.iter().any(|&prior| prior < 0.0) {
-                return Err(SearchError::Unusable(board));
-            }
-            self.policy.extend(legal[..board.rules().pits()].iter().map(|prior| prior / total));
+    /// Adds a batch's answers. Models differ in which moves they mask, so the policy is masked here.
+    fn add(
+        &mut self,
+        boards: &[Board],
+        evaluations: &[Evaluation],
+        distributions: Option<Vec<f32>>,
+    ) -> Result<(), SearchError> {
+        for (&board, evaluation) in boards.iter().zip(evaluations) {
+            let (policy, margin) = match board.final_margin() {
+                Some(exact) => ([0.0; MAX_PITS], exact as f32),
+                None => (policy(board, evaluation).ok_or(SearchError::Unusable(board))?, evaluation.margin),
+            };
+            // A copy of a fixed length is far quicker than one of the row's.
+            let end = self.policy.len() + board.rules().pits();
+            self.policy.extend_from_slice(&policy);
+            self.policy.truncate(end);
             self.margin.push(margin);
         }
-        Ok(())
-    }
-
-    fn add_distributions(&mut self, encoding: Encoding, boards: &[Board], batch: Option<Vec<f32>>) {
-        self.distribution = self.distribution.take().zip(batch).map(|(mut all, mut batch)| {
-            for (board, chances) in boards.iter().zip(batch.chunks_mut(encoding.bins())) {
-                if let Some(exact) = board.final_margin() {
-                    chances.fill(0.0);
-                    chances[encoding.bin_of(exact)] = 1.0;
-                }
-            }
+        self.distribution = self.distribution.take().zip(distributions).map(|(mut all, mut batch)| {
             if all.is_empty() {
                 return batch;
             }
             all.append(&mut batch);
             all
         });
+        Ok(())
+    }
+}
+
+/// The legal moves' priors, scaled to sum to 1, unless the evaluation has a NaN, an infinity or a negative prior.
+#[inline]
+fn policy(board: Board, &Evaluation { priors, margin }: &Evaluation) -> Option<[f32; MAX_PITS]> {
+    let moves = board.moves();
+    // Which moves are legal cannot be predicted, so nothing here branches on that. As in a search, the floor makes
+    // priors that are all zero count as equal.
+    let legal = |pit: usize| {
+        f32::from_bits((priors[pit] + 1e-30).to_bits() * u32::from(moves.contains(Move::ALL[pit])))
+    };
+    let (first, ninth) = (f32x8::from_array(std::array::from_fn(legal)), legal(MAX_PITS - 1));
+    let total = first.reduce_add() + ninth;
+    let is_usable = (total + margin).is_finite() && first.simd_lt(f32x8::ZERO).none() && ninth >= 0.0;
+    let shares = (first / total).to_array();
+    is_usable.then(|| std::array::from_fn(|pit| shares.get(pit).copied().unwrap_or(ninth / total)))
+}
+
+/// Gives each finished board its exact margin as its distribution.
+fn settle(encoding: Encoding, boards: &[Board], distributions: &mut [f32]) {
+    for (board, chances) in boards.iter().zip(distributions.chunks_mut(encoding.bins())) {
+        if let Some(exact) = board.final_margin() {
+            chances.fill(0.0);
+            chances[encoding.bin_of(exact)] = 1.0;
+        }
     }
 }

@@ -42,11 +42,8 @@ pub fn stores(stores: [u8; 2]) -> Result<[u8; 2], Fault> {
 
 /// A side's pits as text, with `x` for a tuzdyk.
 pub fn row_text(position: Position, side: Side, separator: &str) -> String {
-    let mut pits: Vec<String> = position.row(side).iter().map(u8::to_string).collect();
-    if let Some(tuzdyk) = position.tuzdyk(side) {
-        pits[tuzdyk.index()] = "x".into();
-    }
-    pits.join(separator)
+    let text = |pit: Option<u8>| pit.map_or("x".into(), |seeds| seeds.to_string());
+    position.marked_row(side).map(text).collect::<Vec<_>>().join(separator)
 }
 
 pub fn numbers(part: &str) -> Result<Vec<u8>, Fault> {

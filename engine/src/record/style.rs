@@ -75,8 +75,8 @@ pub fn rules_of(tokens: &[Token], is_from_start: bool) -> Option<Rules> {
     };
     let candidates =
         Rules::ALL.iter().copied().filter(|rules| is_from_start && rules.notation() == Notation::Pairs);
-    let best = candidates.rev().max_by_key(|&rules| followed(rules));
-    best.filter(|&rules| followed(rules) > 0 || pairs.len() >= TELLING_PAIRS)
+    let best = candidates.map(|rules| (rules, followed(rules))).rev().max_by_key(|&(_, moves)| moves);
+    best.and_then(|(rules, moves)| (moves > 0 || pairs.len() >= TELLING_PAIRS).then_some(rules))
         .or(Style::of(tokens).is_oware.then_some(Rules::Oware))
 }
 

@@ -82,6 +82,11 @@ impl Rules {
         if self.notation() == Notation::Letters { mv.letter(side) } else { mv.digit() }
     }
 
+    /// Whether players write a move as its pit and the pit of its last seed, as in `76`.
+    pub fn names_last_pit(self) -> bool {
+        self.notation() == Notation::Pairs
+    }
+
     pub(crate) fn notation(self) -> Notation {
         self.description().notation
     }

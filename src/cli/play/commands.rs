@@ -224,7 +224,7 @@ fn hint(analysis: &Analysis) -> String {
     let Some(best) = analysis.best_move() else { return "The game is over.".into() };
     let pits = board::names(analysis.position, &analysis.turn).join(", then ");
     // A name such as 76 stands for a move, and not for a pit.
-    let pits = if analysis.position.move_name(best.mv).len() > 1 { pits } else { format!("pit {pits}") };
+    let pits = if analysis.position.rules().names_last_pit() { pits } else { format!("pit {pits}") };
     match best.margin {
         Some(margin) if best.proven => {
             format!("Try {pits}: with perfect play your final margin is {margin:+.0}.")

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use half::{f16, slice::HalfFloatSliceExt};
 use mancala_engine::Board;
 use mancala_gpu::{Event, Graph, Pinned, Waiting};
 use mancala_search::Evaluation;
@@ -19,6 +20,8 @@ pub struct Lane {
     max_batch: usize,
     inputs: Pinned,
     answers: Pinned,
+    /// Room for a batch's distributions, which is made when they are first asked for.
+    distributions: Option<Pinned>,
     answered: Event,
     /// The batch that was started ahead of time, if any.
     prefetched: Vec<Board>,
@@ -38,6 +41,7 @@ impl Lane {
             max_batch,
             inputs: inputs?,
             answers: answers?,
+            distributions: None,
             answered: Event::new(&stream, waiting)?,
             prefetched: Vec::new(),
         })
@@ -47,18 +51,18 @@ impl Lane {
         let mut size = 0;
         while size < self.max_batch {
             size = self.padded(size + 1);
-            self.start(&vec![Board::default(); size], |_| Ok(()))?;
+            self.start(&vec![Board::default(); size], None)?;
         }
         Ok(())
     }
 
     pub fn prefetch(&mut self, boards: &[Board]) -> Result<(), RuntimeError> {
-        self.start(boards, |_| Ok(())).map(|()| self.prefetched.extend(boards))
+        self.start(boards, None).map(|()| self.prefetched.extend(boards))
     }
 
     pub fn run(&mut self, boards: &[Board], evaluations: &mut [Evaluation]) -> Result<(), RuntimeError> {
         if self.prefetched != boards {
-            self.start(boards, |_| Ok(()))?;
+            self.start(boards, None)?;
         }
         self.prefetched.clear();
         self.answered.wait()?;
@@ -72,10 +76,17 @@ impl Lane {
         boards: &[Board],
         evaluations: &mut [Evaluation],
     ) -> Result<Vec<f32>, RuntimeError> {
-        let distributions = self.start(boards, |session| session.distributions(boards.len()))?;
+        let row = self.layout.encoding().bins() * size_of::<f16>();
+        let room = match self.distributions.take() {
+            Some(room) => room,
+            None => Pinned::new(&self.session.lock().stream, self.max_batch * row)?,
+        };
+        let target = (self.distributions.insert(room).address, boards.len() * row);
+        self.start(boards, Some(target))?;
         self.answered.wait()?;
         self.layout.decode(&self.answers, self.padded(boards.len()), boards, evaluations);
-        Ok(distributions)
+        let halves = self.distributions.as_deref().unwrap_or_default();
+        Ok(bytemuck::cast_slice::<u8, f16>(&halves[..target.1]).to_f32_vec())
     }
 
     /// The size that a batch is padded to. Each size costs a graph of its own, so there are only a few.
@@ -83,12 +94,9 @@ impl Lane {
         if boards == 1 { 1 } else { boards.next_power_of_two().max(32).min(self.max_batch) }
     }
 
-    /// Starts a batch, and calls `then` before any other lane can start one.
-    fn start<T>(
-        &mut self,
-        boards: &[Board],
-        then: impl FnOnce(&CudaSession) -> Result<T, RuntimeError>,
-    ) -> Result<T, RuntimeError> {
+    /// Starts a batch. With an address and a size, its distributions are copied there before another lane's batch
+    /// can replace them.
+    fn start(&mut self, boards: &[Board], distributions: Option<(u64, usize)>) -> Result<(), RuntimeError> {
         let size = self.padded(boards.len());
         self.answered.wait()?;
         self.prefetched.clear();
@@ -100,9 +108,11 @@ impl Lane {
                 self.graphs.insert(size, session.capture(size, &self.inputs, &self.answers)?);
             }
             self.graphs[&size].launch()?;
+            if let Some((address, bytes)) = distributions {
+                session.stream.copy(session.distributions.address, address, bytes)?;
+            }
         }
-        self.answered.record(&session.stream)?;
-        then(&session)
+        Ok(self.answered.record(&session.stream)?)
     }
 }
 

@@ -5,7 +5,6 @@
 
 use std::ptr::NonNull;
 
-use half::{f16, slice::HalfFloatSliceExt};
 use mancala_gpu::{BetweenCaptures, Buffer, Gpu, Graph, Pinned, Stream};
 use ort::{
     AsPointer, ep,
@@ -38,7 +37,8 @@ pub struct CudaSession {
     weights: Vec<Buffer>,
     inputs: Buffer,
     answers: Buffer,
-    distributions: Buffer,
+    /// The margin distributions of the latest batch, in fp16.
+    pub distributions: Buffer,
     pub layout: Layout,
     pub max_batch: usize,
     pub stream: Stream,
@@ -110,13 +110,6 @@ impl CudaSession {
             buffer.upload(&tensor.data)?;
         }
         Ok(self.stream.synchronize()?)
-    }
-
-    /// The margin distributions of the latest batch's first boards.
-    pub fn distributions(&self, boards: usize) -> Result<Vec<f32>, RuntimeError> {
-        let mut halves = vec![f16::ZERO; boards * self.layout.encoding().bins()];
-        self.distributions.read(0, &mut halves)?;
-        Ok(halves.to_f32_vec())
     }
 
     /// Captures a graph that reads these inputs and writes these answers.
