@@ -41,9 +41,14 @@ impl Board {
             let word = |&[a, b, c, d, e, f]: &[u8; PACKED_PITS]| u64::from_le_bytes([a, b, c, d, e, f, 0, 0]);
             return Ok(Self::from_packed_rows(rules, [word(own), word(other)]));
         }
-        let tuzdyks = SetupError::check(rules, pits.as_ref(), [0, 0])?;
+        Self::new_in_general(rules, pits.as_ref())
+    }
+
+    #[inline(never)]
+    fn new_in_general(rules: Rules, pits: &[u8]) -> Result<Self, SetupError> {
+        let tuzdyks = SetupError::check(rules, pits, [0, 0])?;
         let mut rows = [[0; MAX_PITS]; 2];
-        for (row, given) in rows.iter_mut().zip(pits.as_ref().chunks_exact(rules.pits())) {
+        for (row, given) in rows.iter_mut().zip(pits.chunks_exact(rules.pits())) {
             row.iter_mut()
                 .zip(given)
                 .for_each(|(pit, &seeds)| *pit = if seeds == TUZDYK { 0 } else { seeds });

@@ -57,14 +57,15 @@ pub struct MoveAnalysis {
 }
 
 impl Analysis {
+    /// `spreads` has those of the tree's [`estimated_boards`], or is empty.
     pub(crate) fn new(
         position: Position,
         tree: &Tree,
         pv: Vec<Move>,
         stats: Stats,
-        evaluator: &mut dyn Evaluator,
+        spreads: &[f32],
         fit: Option<ChanceFit>,
-    ) -> Result<Self, SearchError> {
+    ) -> Self {
         let reports: Vec<MoveReport> = tree.moves().collect();
         let best = reports.iter().find(|report| Some(&report.mv) == pv.first() && report.visits > 0);
         let turn = pv.iter().scan(position, |at, &mv| {
@@ -72,7 +73,7 @@ impl Analysis {
         });
         let to_come =
             position.board().final_margin().map(|margin| margin as f32).or(best.and_then(|best| best.margin));
-        Ok(Self {
+        Self {
             position,
             best: pv.first().copied(),
             best_proven: best.is_some_and(|best| {
@@ -84,8 +85,8 @@ impl Analysis {
             simulations: stats.simulations,
             nodes: tree.nodes(),
             out_of_memory: stats.out_of_memory,
-            moves: describe(evaluator, fit, position, &reports, best.map(|best| best.mv))?,
-        })
+            moves: describe(spreads, fit, position, &reports, best.map(|best| best.mv)),
+        }
     }
 
     /// The entry of the move to play.
@@ -94,21 +95,29 @@ impl Analysis {
     }
 }
 
+/// The boards that the root's searched but unproven moves lead to. The chances of those moves need their spreads.
+pub(crate) fn estimated_boards(tree: &Tree) -> impl Iterator<Item = Board> {
+    tree.moves().filter(is_estimate).map(|report| tree.board().play(report.mv).board)
+}
+
+/// The spreads of a tree's [`estimated_boards`], or none if the evaluator has none.
+pub(crate) fn spreads_of(tree: &Tree, evaluator: &mut dyn Evaluator) -> Result<Vec<f32>, SearchError> {
+    let boards: Vec<Board> = estimated_boards(tree).collect();
+    Ok(evaluator.spreads(&boards).map_err(SearchError::Evaluator)?.unwrap_or_default())
+}
+
+fn is_estimate(report: &MoveReport) -> bool {
+    report.visits > 0 && report.bounds.exact().is_none()
+}
+
 fn describe(
-    evaluator: &mut dyn Evaluator,
+    spreads: &[f32],
     fit: Option<ChanceFit>,
     position: Position,
     reports: &[MoveReport],
     best: Option<Move>,
-) -> Result<Vec<MoveAnalysis>, SearchError> {
-    let (board, lead) = (position.board(), position.lead());
-    let is_estimate = |report: &MoveReport| report.visits > 0 && report.bounds.exact().is_none();
-    let boards: Vec<Board> = reports
-        .iter()
-        .filter(|report| is_estimate(report))
-        .map(|report| board.play(report.mv).board)
-        .collect();
-    let mut spreads = evaluator.spreads(&boards).map_err(SearchError::Evaluator)?.into_iter().flatten();
+) -> Vec<MoveAnalysis> {
+    let (board, lead, mut spreads) = (position.board(), position.lead(), spreads.iter().copied());
     let describe = |report: &MoveReport| {
         let &MoveReport { mv, visits, prior, margin, bounds, .. } = report;
         let (is_best, margin) = (Some(mv) == best, margin.map(|margin| margin + lead as f32));
@@ -125,5 +134,5 @@ fn describe(
         let proven = margin.is_some() && !is_estimate(report);
         MoveAnalysis { mv, visits, prior, margin, win, draw, loss, proven, estimate }
     };
-    Ok(reports.iter().map(describe).collect())
+    reports.iter().map(describe).collect()
 }

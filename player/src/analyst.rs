@@ -12,6 +12,7 @@ use mancala_solver::{Book, Goal, Job, Solver, Table};
 use crate::{
     Analysis, Stoppable,
     advice::Advice,
+    analysis::spreads_of,
     counted::{Counted, Pooled},
     kept::Kept,
     main_line::{GRACE, Sources},
@@ -173,11 +174,12 @@ impl Analyst {
         let (evaluator, table) = (&mut *self.evaluator.inner, self.settings.table.as_deref());
         let mut answers = Vec::new();
         if let Some(tree) = self.kept.search.as_ref().map(Search::tree) {
+            let spreads = spreads_of(tree, evaluator)?;
             for mv in position.moves().filter(|mv| moves.contains(mv)) {
                 let line =
                     Sources { table, book: &self.book, solver: None, tree, advice: &Advice::default() }
                         .line(Some(mv), evaluator)?;
-                answers.push(Analysis::new(position, tree, line, stats, evaluator, self.chances)?);
+                answers.push(Analysis::new(position, tree, line, stats, &spreads, self.chances));
             }
         }
         let rank = |answer: &Analysis| answer.best_move().map(|judged| (judged.margin, judged.prior));
@@ -193,8 +195,8 @@ impl Analyst {
     ) -> Result<Analysis, SearchError> {
         let (line, stats) = self.spend(game, budget, focus)?;
         let tree = self.kept.search.as_ref().expect("a search is kept").tree();
-        let analysis =
-            Analysis::new(game.position(), tree, line, stats, &mut *self.evaluator.inner, self.chances)?;
+        let spreads = spreads_of(tree, &mut *self.evaluator.inner)?;
+        let analysis = Analysis::new(game.position(), tree, line, stats, &spreads, self.chances);
         self.advice_for(focus).remember(game.position().board(), &analysis.turn);
         Ok(analysis)
     }

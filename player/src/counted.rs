@@ -8,7 +8,12 @@ use mancala_search::{
 };
 use mancala_solver::Book;
 
-use crate::{advice::Advice, analysis::Analysis, kept::Kept, main_line::Sources};
+use crate::{
+    advice::Advice,
+    analysis::{Analysis, estimated_boards},
+    kept::Kept,
+    main_line::Sources,
+};
 
 /// An [`Analyst`](crate::Analyst) taken apart, so that it can answer many positions at once.
 pub struct Pooled<'a> {
@@ -80,11 +85,15 @@ impl Task<Sharing> for Analysing<'_> {
 impl Job for Analysing<'_> {
     type Answer = Analysis;
 
-    fn finish(self, evaluator: &mut dyn Evaluator) -> Result<Analysis, SearchError> {
+    fn gather_spreads(&self, boards: &mut Vec<Board>) {
+        boards.extend(estimated_boards(self.search.tree()));
+    }
+
+    fn finish(self, spreads: &[f32], evaluator: &mut dyn Evaluator) -> Result<Analysis, SearchError> {
         let (Counted { settings, book, chances, .. }, tree) = (self.counted, self.search.tree());
         let (table, advice) = (settings.table.as_deref(), &self.advice);
         let line = Sources { table, book, solver: None, tree, advice }.main_line(evaluator)?;
-        let analysis = Analysis::new(self.position, tree, line, self.search.stats(), evaluator, *chances)?;
+        let analysis = Analysis::new(self.position, tree, line, self.search.stats(), spreads, *chances);
         if let Some(home) = self.home {
             advice.remember(self.position.board(), &analysis.turn);
             home.search = Some(self.search);

@@ -18,23 +18,24 @@ pub fn lead_bytes(boards: impl Iterator<Item = Board>) -> Vec<u8> {
     boards.flat_map(|board| (board.lead() as i16).to_ne_bytes()).collect()
 }
 
-/// Each row's board, and its mover's lead. A pit is a byte, and a lead is two.
-pub fn boards<'a>(
-    pits: &'a [u8],
-    leads: &'a [u8],
-    rules: Rules,
-) -> impl ExactSizeIterator<Item = PyResult<(Board, i32)>> + 'a {
-    let (rows, most) = (pits.chunks_exact(2 * rules.pits()).zip(leads.as_chunks().0), rules.max_seeds());
-    rows.enumerate().map(move |(row, (pits, &lead))| {
-        let (board, lead) = (
-            Board::new(rules, pits).map_err(|error| in_row(row, error))?,
-            i32::from(i16::from_ne_bytes(lead)),
-        );
-        if lead.abs() + i32::from(board.seeds()) > most.into() {
-            return Err(in_row(row, format_args!("with a lead of {lead} it has more than {most} seeds")));
+/// Each row's board. A pit is a byte, and a lead is two.
+pub fn boards(pits: &[u8], leads: &[u8], rules: Rules) -> PyResult<Vec<Board>> {
+    let (mut boards, most) = (Vec::with_capacity(leads.len() / 2), rules.max_seeds());
+    for (row, (pits, lead)) in pits.chunks_exact(2 * rules.pits()).zip(read_leads(leads)).enumerate() {
+        match Board::new(rules, pits) {
+            Ok(board) if lead == 0 => boards.push(board),
+            Ok(board) if lead.abs() + i32::from(board.seeds()) <= most.into() => {
+                boards.push(board.with_lead(lead))
+            }
+            Ok(_) => return Err(in_row(row, format!("with a lead of {lead} it has more than {most} seeds"))),
+            Err(error) => return Err(in_row(row, error)),
         }
-        Ok((board.with_lead(lead), lead))
-    })
+    }
+    Ok(boards)
+}
+
+fn read_leads(bytes: &[u8]) -> impl Iterator<Item = i32> {
+    bytes.as_chunks().0.iter().map(|&lead| i16::from_ne_bytes(lead).into())
 }
 
 #[cold]
@@ -59,10 +60,10 @@ pub fn legal<'py>(
     rules: &str,
 ) -> PyResult<Bound<'py, PyByteArray>> {
     let rules = read_rules(rules)?;
-    let boards = boards(pits, leads, rules);
+    let boards = boards(pits, leads, rules)?;
     array(py, boards.len() * rules.pits(), |array| {
-        for (board, row) in boards.zip(array.chunks_exact_mut(rules.pits())) {
-            let moves = board?.0.moves();
+        for (board, row) in boards.iter().zip(array.chunks_exact_mut(rules.pits())) {
+            let moves = board.moves();
             row.iter_mut().zip(Move::ALL).for_each(|(is_legal, mv)| *is_legal = moves.contains(mv).into());
         }
         Ok(())
@@ -83,12 +84,12 @@ pub fn step<'py>(
     rules: &str,
 ) -> PyResult<Bound<'py, PyByteArray>> {
     let rules = read_rules(rules)?;
-    let boards = boards(pits, leads, rules);
+    let boards = boards(pits, leads, rules)?;
     array(py, pits.len() + FACTS * boards.len(), |array| {
         let (next, facts) = array.split_at_mut(pits.len());
         let outputs = next.chunks_exact_mut(2 * rules.pits()).zip(facts.as_chunks_mut::<FACTS>().0);
-        for (row, ((board, &number), (next, facts))) in boards.zip(moves).zip(outputs).enumerate() {
-            let (board, lead) = board?;
+        let inputs = boards.iter().zip(read_leads(leads)).zip(moves);
+        for (row, (((&board, lead), &number), (next, facts))) in inputs.zip(outputs).enumerate() {
             let mv = Move::of_number(number).ok_or_else(|| in_row(row, "moves are counted from 1"))?;
             if !board.moves().contains(mv) {
                 return Err(illegal(row, board, mv));
@@ -130,10 +131,10 @@ pub fn encode<'py>(
     const CELL_BYTES: usize = FEATURES * size_of::<f32>();
     let encoding = Encoding(read_rules(rules)?);
     let (boards, table, cells) =
-        (boards(pits, leads, encoding.0), encoding.feature_table(), encoding.filled_cells());
+        (boards(pits, leads, encoding.0)?, encoding.feature_table(), encoding.filled_cells());
     let features = array(py, boards.len() * cells * CELL_BYTES, |array| {
-        for (board, row) in boards.zip(array.as_chunks_mut::<CELL_BYTES>().0.chunks_mut(cells)) {
-            for (cell, index) in row.iter_mut().zip(encoding.cell_rows(board?.0)) {
+        for (&board, row) in boards.iter().zip(array.as_chunks_mut::<CELL_BYTES>().0.chunks_mut(cells)) {
+            for (cell, index) in row.iter_mut().zip(encoding.cell_rows(board)) {
                 *cell = bytemuck::cast(table[index as usize]);
             }
         }

@@ -1,6 +1,6 @@
 //! The jobs of an engine that stays loaded.
 
-use mancala::{Board, Budget, Error, Labels, Level, Prediction};
+use mancala::{Budget, Error, Labels, Level, Prediction};
 use pyo3::{prelude::*, types::PyByteArray};
 use pythonize::pythonize;
 use rand::{SeedableRng, rngs::SmallRng};
@@ -72,7 +72,7 @@ impl Engine {
         leads: &[u8],
         with_distribution: bool,
     ) -> PyResult<(Floats, Floats, Option<Floats>)> {
-        let boards = self.boards(pits, leads)?;
+        let boards = boards(pits, leads, self.kept.rules())?;
         let Prediction { policy, margin, distribution } =
             self.run(py, move |engine| engine.predict(&boards, with_distribution))?;
         Ok((Floats(policy), Floats(margin), distribution.map(Floats)))
@@ -86,7 +86,7 @@ impl Engine {
         leads: &[u8],
         budget: Options,
     ) -> PyResult<(Floats, Bound<'py, PyByteArray>, Floats, Floats)> {
-        let (boards, budget) = (self.boards(pits, leads)?, self.budget(&budget, MANY)?);
+        let (boards, budget) = (boards(pits, leads, self.kept.rules())?, self.budget(&budget, MANY)?);
         let Labels { margins, proven, policy, value } =
             self.run(py, move |engine| engine.label(boards, budget))?;
         let proven = PyByteArray::new(py, bytemuck::cast_slice(&proven));
@@ -107,14 +107,6 @@ impl Engine {
     fn playing_budget(&self, options: &Options, usual: Budget) -> PyResult<Budget> {
         let budget = self.budget(options, usual)?;
         Ok(if self.level == Level::FULL { budget } else { Budget::Simulations(0) })
-    }
-
-    fn boards(&self, pits: &[u8], leads: &[u8]) -> PyResult<Vec<Board>> {
-        let mut all = Vec::with_capacity(leads.len() / 2);
-        for row in boards(pits, leads, self.kept.rules()) {
-            all.push(row?.0);
-        }
-        Ok(all)
     }
 
     fn run<T: Send + 'static>(

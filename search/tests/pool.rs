@@ -46,7 +46,7 @@ impl Task<Sharing> for Searching {
 impl Job for Searching {
     type Answer = Search;
 
-    fn finish(self, _: &mut dyn Evaluator) -> Result<Search, SearchError> {
+    fn finish(self, _: &[f32], _: &mut dyn Evaluator) -> Result<Search, SearchError> {
         Ok(self.0)
     }
 }
@@ -109,6 +109,45 @@ fn batches_are_full_and_the_next_is_started_ahead() {
     pool.run(&mut evaluator, vec![100; 640], Searching::from_start, ignore).unwrap();
     assert!(evaluator.sizes.iter().all(|&size| size == 64), "{:?}", evaluator.sizes);
     assert!(evaluator.prefetches * 10 > evaluator.sizes.len() * 9);
+}
+
+#[test]
+fn finished_jobs_get_their_own_spreads_from_shared_batches() {
+    /// It gives a board's seeds as its spread.
+    struct Seeds(Vec<usize>);
+    impl Evaluator for Seeds {
+        fn evaluate(&mut self, _: &[Board], _: &mut [Evaluation]) -> Result<(), EvaluatorError> {
+            Ok(())
+        }
+        fn spreads(&mut self, boards: &[Board]) -> Result<Option<Vec<f32>>, EvaluatorError> {
+            self.0.push(boards.len());
+            Ok(Some(boards.iter().map(|board| board.seeds().into()).collect()))
+        }
+    }
+    /// It asks about the start with this many seeds a pit, that many times.
+    struct Asking(u8);
+    impl Task<Sharing> for Asking {
+        fn gather(&mut self, _: &mut Sharing, _: &mut Vec<Board>) {}
+        fn apply(&mut self, _: &[Evaluation]) -> Result<(), SearchError> {
+            Ok(())
+        }
+    }
+    impl Job for Asking {
+        type Answer = bool;
+        fn gather_spreads(&self, boards: &mut Vec<Board>) {
+            boards.extend(vec![Position::start(self.0).unwrap().board(); self.0.into()]);
+        }
+        fn finish(self, spreads: &[f32], _: &mut dyn Evaluator) -> Result<bool, SearchError> {
+            Ok(spreads == vec![12.0 * f32::from(self.0); self.0.into()])
+        }
+    }
+    let (pool, mut evaluator) = (Pool { crew: Crew::default(), width: 32, at_once: 64 }, Seeds(Vec::new()));
+    let check = |is_right: bool| {
+        assert!(is_right);
+        Ok::<_, SearchError>(())
+    };
+    pool.run(&mut evaluator, [3, 6, 4, 5].repeat(4), Asking, check).unwrap();
+    assert_eq!(evaluator.0, [32, 32, 8]);
 }
 
 #[test]

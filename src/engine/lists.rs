@@ -94,9 +94,15 @@ impl<Other> Task<Sharing> for Entry<'_, Other> {
 impl<Other: Send> Job for Entry<'_, Other> {
     type Answer = Answer<Other>;
 
-    fn finish(self, evaluator: &mut dyn Evaluator) -> Result<Self::Answer, SearchError> {
+    fn gather_spreads(&self, boards: &mut Vec<Board>) {
+        if let Self::Analysing(job) = self {
+            job.gather_spreads(boards);
+        }
+    }
+
+    fn finish(self, spreads: &[f32], evaluator: &mut dyn Evaluator) -> Result<Self::Answer, SearchError> {
         match self {
-            Self::Analysing(job) => job.finish(evaluator).map(|analysis| Ok(Ok(analysis))),
+            Self::Analysing(job) => job.finish(spreads, evaluator).map(|analysis| Ok(Ok(analysis))),
             Self::Settled(answer) => Ok(answer),
         }
     }

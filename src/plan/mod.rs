@@ -11,10 +11,8 @@ use mancala_player::Analyst;
 use mancala_search::{Batching, Budget, Evaluator, MAX_WIDTH, Pool, Settings};
 use mancala_solver::{Book, MoveOrder, Solver, SolverError, Table};
 pub use options::{SearchOptions, TableChoice};
-use widths::{full_batch, round, width};
+use widths::{full_batch, pooled, round, width};
 
-/// Each place in a pooled batch takes the memory of two searches, so a wider batch would cost more than it gains.
-const WIDEST_POOLED: usize = 256;
 /// A tree that is kept from move to move seldom grows beyond this many budgets.
 const KEPT_BUDGETS: u32 = 4;
 
@@ -128,7 +126,7 @@ impl Plan {
             own: Batches { width: batch(counted).max(batch(timed)), threads: search_threads },
             // A timed search keeps its threads to itself, and a parallel one uses them all anyway.
             pooling: (!is_timed && batching != Batching::Parallel).then_some(Batches {
-                width: options.width.unwrap_or(full_batch(host).min(WIDEST_POOLED)),
+                width: options.width.unwrap_or(pooled(host, evaluating)),
                 threads: evaluating,
             }),
             is_pooled: false,

@@ -13,6 +13,12 @@ pub fn full_batch(host: Host) -> usize {
     }
 }
 
+/// The width of each thread's batches in a pool. Each place in them takes the memory of two searches, and fewer
+/// searches stay in the processor's cache. So on a card the threads together hold about one full batch.
+pub fn pooled(host: Host, threads: usize) -> usize {
+    (full_batch(host) / threads).clamp(64, 256)
+}
+
 /// The most visits in a round of a timed `parallel` search. A smaller round is nearer to the sequential search, so
 /// it is no larger than keeps the threads busy.
 pub fn round(host: Host, threads: usize) -> usize {

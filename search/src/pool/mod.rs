@@ -2,9 +2,9 @@
 
 mod queue;
 
-use std::{collections::VecDeque, panic, sync::Arc, thread};
+use std::{collections::VecDeque, iter, panic, sync::Arc, thread};
 
-use mancala_engine::Board;
+use mancala_engine::{Board, MAX_PITS};
 use queue::{Exchange, Queue};
 
 use crate::{
@@ -20,8 +20,14 @@ pub trait Job: Task<Sharing> {
     /// What the job finds out.
     type Answer: Send;
 
-    /// Called when the job has gathered no board. Any call to `evaluator` is a batch of its own.
-    fn finish(self, evaluator: &mut dyn Evaluator) -> Result<Self::Answer, SearchError>;
+    /// Called when the job has gathered no board. It appends the boards whose [spreads](Evaluator::spreads) its
+    /// answer needs, which then share a batch with those of other jobs.
+    fn gather_spreads(&self, boards: &mut Vec<Board>) {
+        let _ = boards;
+    }
+
+    /// Takes those spreads, or none if the evaluator has none. Any call to `evaluator` is a batch of its own.
+    fn finish(self, spreads: &[f32], evaluator: &mut dyn Evaluator) -> Result<Self::Answer, SearchError>;
 }
 
 /// Runs many jobs in shared batches, and delivers their answers in the order of their inputs.
@@ -129,10 +135,32 @@ fn work<Input, J: Job, Error: From<SearchError>>(
             scheduler.add(Numbered { number, job: begin(input) }, sharing);
         }
         scheduler.step(evaluator, sharing)?;
-        while let Some(Numbered { number, job }) = scheduler.take_finished() {
-            exchange.found.push((number, job.finish(evaluator)?));
-        }
+        finish(iter::from_fn(|| scheduler.take_finished()), width, evaluator, &mut exchange.found)?;
     }
+}
+
+/// Adds the answers of these finished jobs to `found`.
+fn finish<J: Job>(
+    jobs: impl Iterator<Item = Numbered<J>>,
+    width: usize,
+    evaluator: &mut dyn Evaluator,
+    found: &mut Vec<(usize, J::Answer)>,
+) -> Result<(), SearchError> {
+    let (mut boards, mut spreads) = (Vec::new(), Vec::new());
+    let gather = |numbered: Numbered<J>| {
+        let first = boards.len();
+        numbered.job.gather_spreads(&mut boards);
+        (numbered, first..boards.len())
+    };
+    let jobs: Vec<_> = jobs.map(gather).collect();
+    for batch in boards.chunks(width.max(MAX_PITS)) {
+        spreads.extend(evaluator.spreads(batch).map_err(SearchError::Evaluator)?.into_iter().flatten());
+    }
+    let spreads = if spreads.len() == boards.len() { spreads.as_slice() } else { &[] };
+    for (Numbered { number, job }, own) in jobs {
+        found.push((number, job.finish(spreads.get(own).unwrap_or_default(), evaluator)?));
+    }
+    Ok(())
 }
 
 /// A job, and the place of its input among all inputs.

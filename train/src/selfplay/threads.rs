@@ -23,8 +23,10 @@ use crate::{
     teacher,
 };
 
-/// On a GPU, the threads share this many sessions, each with its stream. That is enough to fill the card.
-const SESSIONS: usize = 4;
+/// On a GPU, the threads share a few sessions, each with its stream. Their batches fill the card with this many boards.
+const BOARDS_ON_CARD: usize = 16_384;
+/// More sessions than the second number were measured to gain nothing, however small their batches.
+const SESSIONS: (usize, usize) = (4, 8);
 
 /// Running self-play. Dropping it stops its threads.
 pub struct SelfPlay {
@@ -93,7 +95,8 @@ impl SelfPlay {
     ) -> Result<(), TrainError> {
         let first = Prepared::new(network, device, self.shared.settings.selfplay.games)?;
         let failed = |error: mancala_models::RuntimeError| TrainError::selfplay(&error.into());
-        let sessions = (0..if device.is_cuda() { SESSIONS.min(threads) } else { 0 })
+        let count = (BOARDS_ON_CARD / self.shared.settings.selfplay.games).clamp(SESSIONS.0, SESSIONS.1);
+        let sessions = (0..if device.is_cuda() { count.min(threads) } else { 0 })
             .map(|_| NetworkEvaluator::from_prepared(&first, device, 1));
         let mut sessions: Vec<_> = sessions.collect::<Result<_, _>>().map_err(failed)?;
         let lanes = sessions.iter().cycle().take(threads).filter_map(|session| session.lane().transpose());

@@ -1,9 +1,12 @@
 //! What the fused kernels read and write. `answer.cu` is the card's side of it.
 
+use std::ptr::from_ref;
+
 use half::f16;
 use mancala_engine::{Board, MAX_PITS};
 use mancala_gpu::{Buffer, GpuError, Stream, define};
 use mancala_search::Evaluation;
+use mancala_solver::prefetch;
 
 use crate::{
     Architecture, Encoding,
@@ -11,6 +14,8 @@ use crate::{
 };
 
 const WORD: usize = size_of::<u64>();
+/// A large batch's boards and answers are seldom in the processor's cache, so they are asked for this many rows ahead.
+const AHEAD: usize = 96;
 
 /// The bytes of a board. Each side has its pits, its store's lead and the seeds in all pits, and then zeros.
 pub fn board_bytes(encoding: Encoding) -> usize {
@@ -28,12 +33,14 @@ pub fn write_boards(encoding: Encoding, boards: &[Board], bytes: &mut [u8]) {
     let rest = |board: &Board, side: usize| u16::from_le_bytes([board.leads()[side], board.seeds()]);
     if size == 2 * WORD && !encoding.0.has_tuzdyks() {
         for (board, bytes) in boards.iter().zip(bytes.as_chunks_mut::<{ 2 * WORD }>().0) {
+            prefetch(from_ref(board).wrapping_add(AHEAD));
             let row = |side: usize| board.packed_rows()[side] | u64::from(rest(board, side)) << (8 * pits);
             *bytes = bytemuck::cast([row(0), row(1)]);
         }
         return;
     }
     for (board, bytes) in boards.iter().zip(bytes.chunks_exact_mut(size)) {
+        prefetch(from_ref(board).wrapping_add(AHEAD));
         for (side, (row, bytes)) in
             encoding.rows(*board).into_iter().zip(bytes.chunks_exact_mut(size / 2)).enumerate()
         {
@@ -53,6 +60,7 @@ pub fn write_boards(encoding: Encoding, boards: &[Board], bytes: &mut [u8]) {
 pub fn read_answers(encoding: Encoding, answers: &[f32], evaluations: &mut [Evaluation]) {
     fn read<const FLOATS: usize>(answers: &[f32], evaluations: &mut [Evaluation]) {
         for (evaluation, answer) in evaluations.iter_mut().zip(answers.as_chunks::<FLOATS>().0) {
+            prefetch(from_ref(answer).wrapping_add(AHEAD));
             let priors: [f32; MAX_PITS] =
                 std::array::from_fn(|pit| if pit + 1 < FLOATS { answer[pit] } else { 0.0 });
             *evaluation = Evaluation { priors, margin: answer[FLOATS - 1] };
