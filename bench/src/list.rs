@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A timed run is made about this long, so that its last few searches, which cannot fill batches, count for little.
-const SECONDS_A_RUN: f64 = 1.0;
+const SECONDS_A_RUN: f64 = 1.5;
 /// The positions of the first trial run, for each thread.
 const FIRST_TRIAL: usize = 16;
 
@@ -65,7 +65,8 @@ pub fn bench_list<'a>(
             // The first run is the start-up.
             run(2)?;
             let mut count = FIRST_TRIAL * if is_pooled { threads } else { 1 };
-            for aim in [SECONDS_A_RUN / 4.0, SECONDS_A_RUN] {
+            // A short list fills a card's batches badly, so its time understates how many positions a long run takes.
+            for aim in [0.125, 0.25, 0.5, 1.0].map(|share| share * SECONDS_A_RUN) {
                 count = ((count as f64 * aim / run(count)?.1) as usize).max(2);
             }
             let rate =

@@ -161,6 +161,12 @@ impl Board {
         [self.own, self.other]
     }
 
+    /// The seeds in the ninth pit of the mover's row and of the opponent's, which [`Board::packed_rows`] leaves out.
+    #[inline]
+    pub fn ninths(self) -> [u8; 2] {
+        self.tag.ninths()
+    }
+
     /// The seeds in all the pits.
     #[inline]
     pub fn seeds(self) -> u8 {

@@ -125,7 +125,7 @@ impl BuiltIn {
                 },
                 ordering: None,
                 table_seeds: Some(TableSeeds { usual: 20, browser: 15 }),
-                chances: ChanceFit::new([2.81, 0.656, -0.044, 0.547, 7.69, 0.025, 0.0, 1.0, 0.0]),
+                chances: ChanceFit::new([3.47, 0.695, -0.122, 0.25, 6.28, 0.019, 6.63, 1.03, 1.19]),
             },
             Rules::Bestemshe => Self {
                 #[cfg(feature = "serving")]
@@ -137,7 +137,7 @@ impl BuiltIn {
                 },
                 ordering: None,
                 table_seeds: None,
-                chances: ChanceFit::new([6.44, 0.75, -0.1, 0.32, 7.66, 0.009, 8.19, 0.016, 0.0]),
+                chances: ChanceFit::new([2.5, 0.797, -0.162, 0.164, 2.5, 0.027, 5.38, 0.016, 10.1]),
             },
         }
     }

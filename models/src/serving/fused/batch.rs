@@ -2,8 +2,9 @@
 
 use std::ptr::from_ref;
 
+use bytemuck::Pod;
 use half::f16;
-use mancala_engine::{Board, MAX_PITS};
+use mancala_engine::{Board, MAX_PITS, Move};
 use mancala_gpu::{Buffer, GpuError, Stream, define};
 use mancala_search::Evaluation;
 use mancala_solver::prefetch;
@@ -19,7 +20,8 @@ const AHEAD: usize = 96;
 
 /// The bytes of a board. Each side has its pits, its store's lead and the seeds in all pits, and then zeros.
 pub fn board_bytes(encoding: Encoding) -> usize {
-    2 * (encoding.pits() + 2).next_multiple_of(WORD)
+    let is_narrow = encoding.pits() + 2 <= WORD && !encoding.0.has_tuzdyks();
+    if is_narrow { 2 * WORD } else { 4 * WORD }
 }
 
 /// The floats of an answer: the priors, then zeros, and the margin last.
@@ -29,31 +31,30 @@ pub fn answer_floats(encoding: Encoding) -> usize {
 
 /// Writes the bytes of each board.
 pub fn write_boards(encoding: Encoding, boards: &[Board], bytes: &mut [u8]) {
-    let (pits, size) = (encoding.pits(), board_bytes(encoding));
-    let rest = |board: &Board, side: usize| u16::from_le_bytes([board.leads()[side], board.seeds()]);
-    if size == 2 * WORD && !encoding.0.has_tuzdyks() {
-        for (board, bytes) in boards.iter().zip(bytes.as_chunks_mut::<{ 2 * WORD }>().0) {
+    fn write<T: Pod>(boards: &[Board], bytes: &mut [u8], side: impl Fn(Board, usize) -> T) {
+        for (board, bytes) in boards.iter().zip(bytes.chunks_exact_mut(2 * size_of::<T>())) {
             prefetch(from_ref(board).wrapping_add(AHEAD));
-            let row = |side: usize| board.packed_rows()[side] | u64::from(rest(board, side)) << (8 * pits);
-            *bytes = bytemuck::cast([row(0), row(1)]);
-        }
-        return;
-    }
-    for (board, bytes) in boards.iter().zip(bytes.chunks_exact_mut(size)) {
-        prefetch(from_ref(board).wrapping_add(AHEAD));
-        for (side, (row, bytes)) in
-            encoding.rows(*board).into_iter().zip(bytes.chunks_exact_mut(size / 2)).enumerate()
-        {
-            let [first @ .., ninth] = row;
-            let words = u128::from(u64::from_le_bytes(first)) | u128::from(ninth) << u64::BITS;
-            let words = words | u128::from(rest(board, side)) << (8 * pits);
-            for (bytes, word) in
-                bytes.as_chunks_mut::<WORD>().0.iter_mut().zip([words as u64, (words >> u64::BITS) as u64])
-            {
-                *bytes = word.to_le_bytes();
-            }
+            bytes.copy_from_slice(bytemuck::cast_slice(&[side(*board, 0), side(*board, 1)]));
         }
     }
+    // Multiplying by this moves a number to the bytes after the pits.
+    let past_pits = 1_u128 << (8 * encoding.pits());
+    let rest = |board: Board, side: usize| u16::from_le_bytes([board.leads()[side], board.seeds()]);
+    if board_bytes(encoding) == 2 * WORD {
+        let past_pits = past_pits as u64;
+        return write(boards, bytes, |board, side| {
+            board.packed_rows()[side] | (u64::from(rest(board, side)) * past_pits)
+        });
+    }
+    // A tuzdyk is an empty pit that is given the last of the counts. Entry 0 is for a row that has none.
+    let marks: [u128; MAX_PITS + 1] = std::array::from_fn(|number| {
+        number.checked_sub(1).map_or(0, |pit| (encoding.counts() as u128 - 1) << (8 * pit))
+    });
+    write(boards, bytes, |board, side| {
+        let pits = u128::from(board.packed_rows()[side]) | u128::from(board.ninths()[side]) << u64::BITS;
+        let mark = marks[usize::from(board.tuzdyks()[side].map_or(0, Move::number))];
+        pits | mark | (u128::from(rest(board, side)) * past_pits)
+    });
 }
 
 /// Reads an evaluation from each answer.
@@ -102,4 +103,33 @@ pub fn source(encoding: Encoding) -> String {
 pub fn features(architecture: Architecture, stream: &Stream) -> Result<Buffer, GpuError> {
     let table = architecture.encoding().feature_table().as_flattened();
     Buffer::of(stream, &table.iter().copied().map(f16::from_f32).collect::<Vec<_>>())
+}
+
+#[cfg(test)]
+mod tests {
+    use mancala_engine::Rules;
+    use rand::{SeedableRng, rngs::SmallRng, seq::IteratorRandom};
+
+    use super::*;
+
+    #[test]
+    fn a_sides_bytes_are_its_counts_its_lead_and_all_seeds() {
+        let (mut rng, mut tuzdyks) = (SmallRng::seed_from_u64(1), 0);
+        for encoding in Rules::ALL.iter().map(|&rules| Encoding(rules)).cycle().take(70) {
+            let next = |board: &Board| board.moves().choose(&mut rng).map(|mv| board.play(mv).board);
+            let game = std::iter::successors(Some(encoding.0.usual_start().board()), next);
+            let (boards, size): (Vec<Board>, _) = (game.take(200).collect(), board_bytes(encoding));
+            let mut bytes = vec![0xff; boards.len() * size];
+            write_boards(encoding, &boards, &mut bytes);
+            let sides = boards.iter().flat_map(|&board| [(board, 0), (board, 1)]);
+            for ((board, side), bytes) in sides.zip(bytes.chunks(size / 2)) {
+                let mut expected = encoding.rows(board)[side][..encoding.pits()].to_vec();
+                expected.extend([board.leads()[side], board.seeds()]);
+                expected.resize(size / 2, 0);
+                assert_eq!(bytes, expected, "{board:?}");
+                tuzdyks += usize::from(board.tuzdyks()[side].is_some());
+            }
+        }
+        assert!(tuzdyks > 100);
+    }
 }
