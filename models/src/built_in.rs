@@ -113,7 +113,7 @@ impl BuiltIn {
                 files: Files { rules, network: Some(mancala_networks_toguz::TOGUZ), book: None, solved: &[] },
                 ordering: None,
                 table_seeds: None,
-                chances: ChanceFit::new([2.59, 0.898, 0.069, 0.125, 8.0, 0.005, 8.56, 1.0, 0.0]),
+                chances: ChanceFit::new([1.97, 1.14, -0.069, 0.047, 7.94, 0.008, 14.7, 1.05, 23.8]),
             },
             Rules::Mangala => Self {
                 #[cfg(feature = "serving")]
