@@ -125,7 +125,7 @@ impl BuiltIn {
                 },
                 ordering: None,
                 table_seeds: Some(TableSeeds { usual: 20, browser: 15 }),
-                chances: ChanceFit::new([3.47, 0.695, -0.122, 0.25, 6.28, 0.019, 6.63, 1.03, 1.19]),
+                chances: ChanceFit::new([3.47, 0.695, -0.122, 0.25, 6.27, 0.019, 6.63, 1.03, 1.19]),
             },
             Rules::Bestemshe => Self {
                 #[cfg(feature = "serving")]
