@@ -126,6 +126,11 @@ def test_a_new_build_keeps_the_networks_and_fetches_only_what_has_changed(visit,
     with host(folder) as hosted:
         user = visit(hosted.url + ENDING)
         expect(status(user, "Kalah")).to_have_text("ready offline")
+        # A build deletes older caches while it takes over, so the one below must come after that.
+        user.page.evaluate("""async () => {
+            const { active } = await navigator.serviceWorker.ready;
+            while (active.state !== "activated") await new Promise((resolve) => setTimeout(resolve, 50));
+        }""")
         # An older release kept this network under its plain name, in a cache of its build.
         [oware] = folder.glob("networks/oware.*.safetensors")
         user.page.evaluate(
