@@ -25,7 +25,7 @@ use crate::{
 
 /// On a GPU, the threads share a few sessions, each with its stream. Their batches fill the card with this many boards.
 const BOARDS_ON_CARD: usize = 16_384;
-/// More sessions than the second number were measured to gain nothing, however small their batches.
+/// The fewest and the most sessions. With batches of 256, sixteen were no faster than eight.
 const SESSIONS: (usize, usize) = (4, 8);
 
 /// Running self-play. Dropping it stops its threads.
