@@ -109,7 +109,7 @@ impl Board {
     #[inline]
     pub fn rows(self) -> [[u8; MAX_PITS]; 2] {
         let mut rows = [[0; MAX_PITS]; 2];
-        for ((row, word), ninth) in rows.iter_mut().zip(self.packed_rows()).zip(self.tag.ninths()) {
+        for ((row, word), ninth) in rows.iter_mut().zip(self.packed_rows()).zip(self.ninths()) {
             row[..WORD].copy_from_slice(&word.to_le_bytes());
             row[WORD] = ninth;
         }
@@ -170,14 +170,14 @@ impl Board {
     /// The seeds in all the pits.
     #[inline]
     pub fn seeds(self) -> u8 {
-        let [own, other] = self.tag.ninths();
+        let [own, other] = self.ninths();
         byte_sum(self.own + self.other) + own + other
     }
 
     /// The seeds in the mover's row and in the opponent's.
     #[inline]
     pub fn row_seeds(self) -> [u8; 2] {
-        let [own, other] = self.tag.ninths();
+        let [own, other] = self.ninths();
         [byte_sum(self.own) + own, byte_sum(self.other) + other]
     }
 
@@ -213,7 +213,7 @@ impl Board {
     #[cold]
     #[inline(never)]
     fn moves_in_general(self) -> Moves {
-        let (rules, [own_ninth, other_ninth]) = (self.rules(), self.tag.ninths());
+        let (rules, [own_ninth, other_ninth]) = (self.rules(), self.ninths());
         // A lead of more than half of the most seeds is a majority of any position's.
         if self.is_repeated() || self.lead().abs() > self.seeds().min(rules.max_seeds() / 2).into() {
             return Moves(0);

@@ -192,6 +192,19 @@ fn the_fused_convolution_is_the_plain_network_on_cuda() {
     }
 }
 
+#[test]
+#[ignore = "needs a GPU"]
+fn a_batch_that_is_run_in_halves_keeps_its_order_on_cuda() {
+    let (mut rng, cuda) = (SmallRng::seed_from_u64(6), device(DeviceChoice::Cuda));
+    let network = BuiltIn::of(Rules::Toguz).network().unwrap();
+    let boards = boards_with_leads(Rules::Toguz, 20_000, &mut rng);
+    let [whole, halved] = [1000, 10_001].map(|batch| {
+        answers(&mut NetworkEvaluator::new(&network, &cuda, batch, 1, Precision::Full).unwrap(), &boards)
+    });
+    assert!(boards.len() > 19_000);
+    assert_eq!(differences(&halved, &whole), (0.0, 0.0));
+}
+
 /// Each thread sets up, captures and tears down while the others do.
 #[test]
 #[ignore = "needs a GPU"]

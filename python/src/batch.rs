@@ -60,7 +60,7 @@ pub fn legal<'py>(
     rules: &str,
 ) -> PyResult<Bound<'py, PyByteArray>> {
     let rules = read_rules(rules)?;
-    let boards = boards(pits, leads, rules)?;
+    let boards = py.detach(|| boards(pits, leads, rules))?;
     array(py, boards.len() * rules.pits(), |array| {
         for (board, row) in boards.iter().zip(array.chunks_exact_mut(rules.pits())) {
             let moves = board.moves();
@@ -84,7 +84,7 @@ pub fn step<'py>(
     rules: &str,
 ) -> PyResult<Bound<'py, PyByteArray>> {
     let rules = read_rules(rules)?;
-    let boards = boards(pits, leads, rules)?;
+    let boards = py.detach(|| boards(pits, leads, rules))?;
     array(py, pits.len() + FACTS * boards.len(), |array| {
         let (next, facts) = array.split_at_mut(pits.len());
         let outputs = next.chunks_exact_mut(2 * rules.pits()).zip(facts.as_chunks_mut::<FACTS>().0);
@@ -130,8 +130,8 @@ pub fn encode<'py>(
 ) -> PyResult<(Bound<'py, PyByteArray>, usize)> {
     const CELL_BYTES: usize = FEATURES * size_of::<f32>();
     let encoding = Encoding(read_rules(rules)?);
-    let (boards, table, cells) =
-        (boards(pits, leads, encoding.0)?, encoding.feature_table(), encoding.filled_cells());
+    let boards = py.detach(|| boards(pits, leads, encoding.0))?;
+    let (table, cells) = (encoding.feature_table(), encoding.filled_cells());
     let features = array(py, boards.len() * cells * CELL_BYTES, |array| {
         for (&board, row) in boards.iter().zip(array.as_chunks_mut::<CELL_BYTES>().0.chunks_mut(cells)) {
             for (cell, index) in row.iter_mut().zip(encoding.cell_rows(board)) {

@@ -13,6 +13,30 @@ pub struct Evaluation {
     pub margin: f32,
 }
 
+impl Evaluation {
+    /// The probability of each move on an unfinished board, as a search takes it. The legal moves sum to 1.
+    #[inline]
+    pub fn policy(&self, board: Board) -> Result<[f32; MAX_PITS], SearchError> {
+        self.legal_priors(board).map(|(priors, total)| priors.map(|prior| prior / total))
+    }
+
+    /// The priors of the first `N` moves, with 0 for an illegal one, and their sum.
+    #[inline]
+    fn legal_priors<const N: usize>(&self, board: Board) -> Result<([f32; N], f32), SearchError> {
+        let legal = board.moves();
+        // Which moves are legal cannot be predicted, so nothing here branches on that.
+        let is_legal = |pit: usize| legal.contains(Move::ALL[pit]);
+        let is_sound = |pit: usize| self.priors[pit] >= 0.0 || !is_legal(pit);
+        let usable = (0..N).fold(self.margin.is_finite(), |usable, pit| usable & is_sound(pit));
+        // The floor makes priors that are all zero count as equal.
+        let priors: [f32; N] = std::array::from_fn(|pit| {
+            f32::from_bits((self.priors[pit] + 1e-30).to_bits() * u32::from(is_legal(pit)))
+        });
+        let total: f32 = priors.iter().sum();
+        if usable && total.is_finite() { Ok((priors, total)) } else { Err(SearchError::Unusable(board)) }
+    }
+}
+
 /// Any failure of an [`Evaluator`].
 pub type EvaluatorError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -95,19 +119,7 @@ impl PackedEvaluation {
 
     #[inline]
     fn of_pits<const N: usize>(board: Board, evaluation: &Evaluation) -> Result<Self, SearchError> {
-        let legal = board.moves();
-        // Which moves are legal cannot be predicted, so nothing here branches on that.
-        let is_legal = |pit: usize| legal.contains(Move::ALL[pit]);
-        let is_sound = |pit: usize| evaluation.priors[pit] >= 0.0 || !is_legal(pit);
-        let usable = (0..N).fold(evaluation.margin.is_finite(), |usable, pit| usable & is_sound(pit));
-        // The floor makes priors that are all zero count as equal.
-        let priors: [f32; N] = std::array::from_fn(|pit| {
-            f32::from_bits((evaluation.priors[pit] + 1e-30).to_bits() * u32::from(is_legal(pit)))
-        });
-        let total: f32 = priors.iter().sum();
-        if !(usable && total.is_finite()) {
-            return Err(SearchError::Unusable(board));
-        }
+        let (priors, total) = evaluation.legal_priors::<N>(board)?;
         let scale = Self::ONE / total;
         let priors = priors.map(|prior| ((prior * scale + 0.5) as u16).max(u16::from(prior > 0.0)));
         let priors = std::array::from_fn(|pit| priors.get(pit).copied().unwrap_or(0));

@@ -1,9 +1,8 @@
 //! The model's own answers for many boards, with no search.
 
-use mancala_engine::{Board, MAX_PITS, Move};
+use mancala_engine::{Board, MAX_PITS};
 use mancala_models::{Encoding, NetworkEvaluator, OnnxEvaluator, Precision};
 use mancala_search::{Evaluation, Evaluator, EvaluatorError, MAX_WIDTH, SearchError};
-use wide::f32x8;
 
 use super::{Engine, EngineParts};
 use crate::{
@@ -132,7 +131,7 @@ impl Prediction {
         for (&board, evaluation) in boards.iter().zip(evaluations) {
             let (policy, margin) = match board.final_margin() {
                 Some(exact) => ([0.0; MAX_PITS], exact as f32),
-                None => (policy(board, evaluation).ok_or(SearchError::Unusable(board))?, evaluation.margin),
+                None => (evaluation.policy(board)?, evaluation.margin),
             };
             // A copy of a fixed length is far quicker than one of the row's.
             let end = self.policy.len() + board.rules().pits();
@@ -149,22 +148,6 @@ impl Prediction {
         });
         Ok(())
     }
-}
-
-/// The legal moves' priors, scaled to sum to 1, unless the evaluation has a NaN, an infinity or a negative prior.
-#[inline]
-fn policy(board: Board, &Evaluation { priors, margin }: &Evaluation) -> Option<[f32; MAX_PITS]> {
-    let moves = board.moves();
-    // Which moves are legal cannot be predicted, so nothing here branches on that. As in a search, the floor makes
-    // priors that are all zero count as equal.
-    let legal = |pit: usize| {
-        f32::from_bits((priors[pit] + 1e-30).to_bits() * u32::from(moves.contains(Move::ALL[pit])))
-    };
-    let (first, ninth) = (f32x8::from_array(std::array::from_fn(legal)), legal(MAX_PITS - 1));
-    let total = first.reduce_add() + ninth;
-    let is_usable = (total + margin).is_finite() && first.simd_lt(f32x8::ZERO).none() && ninth >= 0.0;
-    let shares = (first / total).to_array();
-    is_usable.then(|| std::array::from_fn(|pit| shares.get(pit).copied().unwrap_or(ninth / total)))
 }
 
 /// Gives each finished board its exact margin as its distribution.

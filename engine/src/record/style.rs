@@ -4,7 +4,7 @@ use super::{
     tokens::{Kind, Token},
     words::{self, Piece, Spelling},
 };
-use crate::{Move, Position, Rules, rules::Notation};
+use crate::{Move, Position, Rules};
 
 /// This many moves in pairs of pits are a game of Toguz Kumalak even if the first one is wrong.
 const TELLING_PAIRS: usize = 6;
@@ -73,8 +73,7 @@ pub fn rules_of(tokens: &[Token], is_from_start: bool) -> Option<Rules> {
         };
         pairs.iter().scan(rules.usual_start(), follow).count()
     };
-    let candidates =
-        Rules::ALL.iter().copied().filter(|rules| is_from_start && rules.notation() == Notation::Pairs);
+    let candidates = Rules::ALL.iter().copied().filter(|rules| is_from_start && rules.names_last_pit());
     let best = candidates.map(|rules| (rules, followed(rules))).rev().max_by_key(|&(_, moves)| moves);
     best.and_then(|(rules, moves)| (moves > 0 || pairs.len() >= TELLING_PAIRS).then_some(rules))
         .or(Style::of(tokens).is_oware.then_some(Rules::Oware))
