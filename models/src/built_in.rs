@@ -113,7 +113,7 @@ impl BuiltIn {
                 files: Files { rules, network: Some(mancala_networks_toguz::TOGUZ), book: None, solved: &[] },
                 ordering: None,
                 table_seeds: None,
-                chances: ChanceFit::new([1.97, 1.14, -0.069, 0.047, 7.94, 0.008, 14.7, 1.05, 23.8]),
+                chances: ChanceFit::new([0.5, 1.9, -0.109, -0.375, 7.31, 0.009, 24.9, 1.08, 17.4]),
             },
             Rules::Mangala => Self {
                 #[cfg(feature = "serving")]
@@ -137,7 +137,7 @@ impl BuiltIn {
                 },
                 ordering: None,
                 table_seeds: None,
-                chances: ChanceFit::new([2.5, 0.797, -0.162, 0.164, 2.5, 0.027, 5.38, 0.016, 10.1]),
+                chances: ChanceFit::new([1.09, 1.78, -0.228, -1.28, 6.25, 0.013, 0.688, 0.016, 34.4]),
             },
         }
     }

@@ -95,6 +95,10 @@ pub fn bench_chances(
 fn best_fit(forecasts: &[Forecast]) -> [f32; 9] {
     const FIRST_STEPS: [f32; 9] = [1.0, 0.25, 0.1, 0.25, 1.0, 0.05, 2.0, 0.5, 2.0];
     const HALVINGS: i32 = 6;
+    // The moves of one game say much the same, so a part of each game's fits about as well, and far sooner. An odd
+    // stride takes both players' moves.
+    const MOST_FORECASTS: usize = 40_000;
+    let forecasts: Vec<_> = forecasts.iter().step_by(forecasts.len().div_ceil(MOST_FORECASTS) | 1).collect();
     let scored = |constants: [f32; 9]| {
         let fit = ChanceFit::new(constants);
         let chance = |forecast: &Forecast| fit.chances(&forecast.estimate)[forecast.outcome].max(1e-6);
