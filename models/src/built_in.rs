@@ -70,7 +70,7 @@ impl BuiltIn {
                 },
                 ordering: Some(mancala_networks_kalah::ORDERING),
                 table_seeds: Some(TableSeeds { usual: 20, browser: 15 }),
-                chances: ChanceFit::new([1.95, 0.545, -0.19, 1.28, 3.11, 0.035, 0.0, 1.0, 0.0]),
+                chances: ChanceFit::new([1.95, 0.545, -0.19, 1.28, 3.11, 0.035, 0.0, 1.0, 0.0, 0.0]),
             },
             Rules::KalahEmptyCapture => Self {
                 #[cfg(feature = "serving")]
@@ -82,7 +82,7 @@ impl BuiltIn {
                 },
                 ordering: None,
                 table_seeds: Some(TableSeeds { usual: 20, browser: 15 }),
-                chances: ChanceFit::new([1.63, 0.894, -0.257, 0.69, 2.69, 0.063, 0.0, 1.0, 0.0]),
+                chances: ChanceFit::new([1.63, 0.894, -0.257, 0.69, 2.69, 0.063, 0.0, 1.0, 0.0, 0.0]),
             },
             Rules::Avalanche => Self {
                 #[cfg(feature = "serving")]
@@ -94,7 +94,7 @@ impl BuiltIn {
                 },
                 ordering: None,
                 table_seeds: Some(TableSeeds { usual: 16, browser: 14 }),
-                chances: ChanceFit::new([11.4, 0.353, -0.253, 0.686, 4.66, 0.049, 0.0, 1.0, 0.0]),
+                chances: ChanceFit::new([11.4, 0.353, -0.253, 0.686, 4.66, 0.049, 0.0, 1.0, 0.0, 0.0]),
             },
             Rules::Oware => Self {
                 #[cfg(feature = "serving")]
@@ -106,14 +106,14 @@ impl BuiltIn {
                 },
                 ordering: None,
                 table_seeds: Some(TableSeeds { usual: 18, browser: 9 }),
-                chances: ChanceFit::new([2.91, 0.586, -0.1, 0.406, 3.38, 0.019, 1.63, 1.08, 6.6]),
+                chances: ChanceFit::new([2.91, 0.586, -0.1, 0.406, 3.38, 0.019, 1.63, 1.1, 6.6, -0.36]),
             },
             Rules::Toguz => Self {
                 #[cfg(feature = "serving")]
                 files: Files { rules, network: Some(mancala_networks_toguz::TOGUZ), book: None, solved: &[] },
                 ordering: None,
                 table_seeds: None,
-                chances: ChanceFit::new([0.5, 1.9, -0.109, -0.375, 7.31, 0.009, 24.9, 1.08, 17.4]),
+                chances: ChanceFit::new([0.5, 1.9, -0.109, -0.375, 7.31, 0.009, 24.9, 0.9, 17.4, 0.9]),
             },
             Rules::Mangala => Self {
                 #[cfg(feature = "serving")]
@@ -125,7 +125,7 @@ impl BuiltIn {
                 },
                 ordering: None,
                 table_seeds: Some(TableSeeds { usual: 20, browser: 15 }),
-                chances: ChanceFit::new([3.47, 0.695, -0.122, 0.25, 6.27, 0.019, 6.63, 1.03, 1.19]),
+                chances: ChanceFit::new([3.47, 0.695, -0.122, 0.25, 6.27, 0.019, 6.63, 1.03, 1.19, 0.0]),
             },
             Rules::Bestemshe => Self {
                 #[cfg(feature = "serving")]
@@ -137,7 +137,7 @@ impl BuiltIn {
                 },
                 ordering: None,
                 table_seeds: None,
-                chances: ChanceFit::new([1.09, 1.78, -0.228, -1.28, 6.25, 0.013, 0.688, 0.016, 34.4]),
+                chances: ChanceFit::new([1.09, 1.78, -0.228, -1.28, 6.25, 0.013, 0.688, 0.016, 34.4, 0.0]),
             },
         }
     }

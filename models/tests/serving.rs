@@ -279,9 +279,9 @@ fn int8_answers_a_board_alike_in_any_batch_and_on_any_threads_and_nearly_as_floa
         Rules::KalahEmptyCapture => 0.108,
         Rules::Avalanche => 0.19,
         Rules::Oware => 0.15,
-        Rules::Toguz => 0.148,
+        Rules::Toguz => 0.198,
         Rules::Mangala => 0.095,
-        Rules::Bestemshe => 0.2,
+        Rules::Bestemshe => 0.135,
     };
     let own = [(8, 0.0067), (72, 0.0156), (136, 0.0207)]
         .map(|(width, limit)| (network(Trunk::Dense, width, &mut rng), limit));

@@ -6,6 +6,8 @@ use mancala_solver::Bounds;
 const LEAST: f32 = 0.001;
 /// For a move that is not the best, the scale `w` is this share of what its few visits would suggest.
 const RIVAL_WIDTH: f32 = 0.7;
+/// The odds of a draw count for no more than this in [`ChanceFit::likely_draws`], since a proven draw's are infinite.
+const SUREST_DRAW: f64 = 1e6;
 
 /// How far off a search's margins prove to be, for one network. `mancala bench chances` checks a fit, and makes one.
 ///
@@ -33,6 +35,9 @@ pub struct ChanceFit {
     /// A margin that lies `d` seeds above a possible one is a mix of results, whatever the spread. So `w²` grows by
     /// this times `d · (2 − d)`, which is the least variance of such a mix.
     pub between: f32,
+    /// The odds `o` of a draw are multiplied by `1 + o` to this power, which changes only a likely draw. Such a draw
+    /// often slips away in Oware's long endgames, and seldom in Toguz Kumalak's.
+    pub likely_draws: f32,
 }
 
 /// What is known of the final margin after a move.
@@ -55,9 +60,9 @@ pub struct Estimate {
 impl ChanceFit {
     /// The fit that has these fields, in their order.
     pub const fn new(
-        [width, spread, visits, seeds, tail, shift, idle_seeds, draws, between]: [f32; 9],
+        [width, spread, visits, seeds, tail, shift, idle_seeds, draws, between, likely_draws]: [f32; 10],
     ) -> Self {
-        Self { width, spread, visits, seeds, tail, shift, idle_seeds, draws, between }
+        Self { width, spread, visits, seeds, tail, shift, idle_seeds, draws, between, likely_draws }
     }
 
     /// The chances of a win, a draw and a loss. Only a proof makes one 0 or 1.
@@ -77,6 +82,7 @@ impl ChanceFit {
             odds[(1 - margin.signum()) as usize] += (1.0 + distance * distance).powf(-f64::from(self.tail));
         }
         odds[1] *= f64::from(self.draws);
+        odds[1] *= (1.0 + (odds[1] / (odds[0] + odds[2])).min(SUREST_DRAW)).powf(self.likely_draws.into());
         let total: f64 = odds.iter().sum();
         let raised = odds.map(|odds| if odds > 0.0 { LEAST + (odds / total) as f32 } else { 0.0 });
         raised.map(|chance| chance / raised.iter().sum::<f32>())
@@ -90,8 +96,10 @@ mod tests {
     use super::*;
 
     fn of(margin: f32, visits: u32, proven: RangeInclusive<i32>) -> [f32; 3] {
-        let (fit, (lower, upper)) =
-            (ChanceFit::new([1.95, 0.545, -0.19, 1.28, 3.11, 0.035, 0.0, 1.0, 0.0]), proven.into_inner());
+        let (fit, (lower, upper)) = (
+            ChanceFit::new([1.95, 0.545, -0.19, 1.28, 3.11, 0.035, 0.0, 1.0, 0.0, 0.0]),
+            proven.into_inner(),
+        );
         fit.chances(&Estimate {
             seeds: 36,
             margin,
@@ -112,12 +120,24 @@ mod tests {
 
     #[test]
     fn a_margin_between_two_results_is_no_sure_draw() {
-        let fit = ChanceFit::new([0.5, 0.0, 0.0, 0.0, 3.0, 0.0, 0.0, 1.0, 6.0]);
+        let fit = ChanceFit::new([0.5, 0.0, 0.0, 0.0, 3.0, 0.0, 0.0, 1.0, 6.0, 0.0]);
         let proven = Bounds { lower: -8, upper: 8 };
         let draw = |margin| {
             fit.chances(&Estimate { seeds: 8, margin, visits: 100, is_best: true, spread: 1.0, proven })[1]
         };
         assert!(draw(0.0) > 0.99 && draw(0.5) < 0.75, "{} {}", draw(0.0), draw(0.5));
+    }
+
+    #[test]
+    fn likely_draws_can_be_made_less_sure_while_other_chances_stay() {
+        let draw = |likely_draws, margin, reach: i32| {
+            let fit = ChanceFit::new([2.0, 0.0, 0.0, 0.0, 3.0, 0.0, 0.0, 1.0, 0.0, likely_draws]);
+            let proven = Bounds { lower: -reach, upper: reach };
+            fit.chances(&Estimate { seeds: 8, margin, visits: 100, is_best: true, spread: 1.0, proven })[1]
+        };
+        assert!(draw(-0.35, 0.0, 8) < draw(0.0, 0.0, 8) - 0.1);
+        assert!((draw(-0.35, 3.0, 8) - draw(0.0, 3.0, 8)).abs() < 0.001);
+        assert_eq!([-0.35, 2.0].map(|power| draw(power, 0.0, 0)), [1.0; 2]);
     }
 
     #[test]

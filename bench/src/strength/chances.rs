@@ -92,14 +92,14 @@ pub fn bench_chances(
 }
 
 /// The constants of a [`ChanceFit`] under which what happened was likeliest, by a pattern search (Hooke and Jeeves 1961).
-fn best_fit(forecasts: &[Forecast]) -> [f32; 9] {
-    const FIRST_STEPS: [f32; 9] = [1.0, 0.25, 0.1, 0.25, 1.0, 0.05, 2.0, 0.5, 2.0];
+fn best_fit(forecasts: &[Forecast]) -> [f32; 10] {
+    const FIRST_STEPS: [f32; 10] = [1.0, 0.25, 0.1, 0.25, 1.0, 0.05, 2.0, 0.5, 2.0, 0.25];
     const HALVINGS: i32 = 6;
     // The moves of one game say much the same, so a part of each game's fits about as well, and far sooner. An odd
     // stride takes both players' moves.
     const MOST_FORECASTS: usize = 40_000;
     let forecasts: Vec<_> = forecasts.iter().step_by(forecasts.len().div_ceil(MOST_FORECASTS) | 1).collect();
-    let scored = |constants: [f32; 9]| {
+    let scored = |constants: [f32; 10]| {
         let fit = ChanceFit::new(constants);
         let chance = |forecast: &Forecast| fit.chances(&forecast.estimate)[forecast.outcome].max(1e-6);
         let is_sound = fit.width.min(fit.draws) > 0.0
@@ -108,10 +108,10 @@ fn best_fit(forecasts: &[Forecast]) -> [f32; 9] {
         let surprise = || forecasts.par_iter().map(|forecast| -f64::from(chance(forecast)).ln()).sum::<f64>();
         (if is_sound { surprise() / forecasts.len() as f64 } else { f64::INFINITY }, constants)
     };
-    let mut best = scored([2.0, 0.5, -0.2, 0.5, 2.5, 0.0, 0.0, 1.0, 0.0]);
+    let mut best = scored([2.0, 0.5, -0.2, 0.5, 2.5, 0.0, 0.0, 1.0, 0.0, 0.0]);
     for steps in (0..HALVINGS).map(|halvings| FIRST_STEPS.map(|step| step * 0.5_f32.powi(halvings))) {
         let explored = |from| {
-            (0..steps.len()).fold(from, |(loss, constants): (f64, [f32; 9]), place| {
+            (0..steps.len()).fold(from, |(loss, constants): (f64, [f32; 10]), place| {
                 let moved =
                     |by: f32| scored(std::array::from_fn(|at| constants[at] + by * f32::from(at == place)));
                 let mut tries = [steps[place], -steps[place]].into_iter().map(moved);
@@ -137,7 +137,7 @@ mod tests {
     #[test]
     fn the_fit_finds_the_chances_that_the_outcomes_were_drawn_by() {
         let (truth, mut rng) =
-            (ChanceFit::new([7.0, 0.9, -0.1, 1.0, 2.0, 0.2, 0.0, 0.3, 0.0]), SmallRng::seed_from_u64(1));
+            (ChanceFit::new([7.0, 0.9, -0.1, 1.0, 2.0, 0.2, 0.0, 0.3, 0.0, 0.0]), SmallRng::seed_from_u64(1));
         let draw = |_| {
             let (seeds, margin) = (rng.random_range(10..40), rng.random_range(-8.0..8.0));
             let (visits, spread) = (rng.random_range(1..1000), rng.random_range(0.5..4.0));
