@@ -138,10 +138,11 @@ impl Board {
     /// Writes [`Board::pits`] to a slice of that length. For many boards, this is several times as quick.
     #[inline]
     pub fn write_pits(self, pits: &mut [u8]) {
-        let [own, other] = self.marked_rows();
         if let Ok([first, second]) = <&mut [[u8; PACKED_PITS]; 2]>::try_from(pits.as_chunks_mut().0)
             && self.rules().pits() == PACKED_PITS
+            && self.tuzdyks() == [None, None]
         {
+            let [own, other] = self.packed_rows().map(u64::to_le_bytes);
             first.copy_from_slice(&own[..PACKED_PITS]);
             second.copy_from_slice(&other[..PACKED_PITS]);
         } else {

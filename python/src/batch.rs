@@ -18,18 +18,22 @@ pub fn lead_bytes(boards: impl Iterator<Item = Board>) -> Vec<u8> {
     boards.flat_map(|board| (board.lead() as i16).to_ne_bytes()).collect()
 }
 
-/// Each row's board. A pit is a byte, and a lead is two.
+/// Each row's board, as it is asked for. A pit is a byte, and a lead is two.
+fn read_boards(pits: &[u8], leads: &[u8], rules: Rules) -> impl Iterator<Item = PyResult<Board>> {
+    let (rows, most) = (pits.chunks_exact(2 * rules.pits()).zip(read_leads(leads)), rules.max_seeds());
+    rows.enumerate().map(move |(row, (pits, lead))| match Board::new(rules, pits) {
+        Ok(board) if lead == 0 => Ok(board),
+        Ok(board) if lead.abs() + i32::from(board.seeds()) <= most.into() => Ok(board.with_lead(lead)),
+        Ok(_) => Err(in_row(row, format!("with a lead of {lead} it has more than {most} seeds"))),
+        Err(error) => Err(in_row(row, error)),
+    })
+}
+
+/// All the rows' boards.
 pub fn boards(pits: &[u8], leads: &[u8], rules: Rules) -> PyResult<Vec<Board>> {
-    let (mut boards, most) = (Vec::with_capacity(leads.len() / 2), rules.max_seeds());
-    for (row, (pits, lead)) in pits.chunks_exact(2 * rules.pits()).zip(read_leads(leads)).enumerate() {
-        match Board::new(rules, pits) {
-            Ok(board) if lead == 0 => boards.push(board),
-            Ok(board) if lead.abs() + i32::from(board.seeds()) <= most.into() => {
-                boards.push(board.with_lead(lead))
-            }
-            Ok(_) => return Err(in_row(row, format!("with a lead of {lead} it has more than {most} seeds"))),
-            Err(error) => return Err(in_row(row, error)),
-        }
+    let mut boards = Vec::with_capacity(leads.len() / 2);
+    for board in read_boards(pits, leads, rules) {
+        boards.push(board?);
     }
     Ok(boards)
 }
@@ -60,10 +64,9 @@ pub fn legal<'py>(
     rules: &str,
 ) -> PyResult<Bound<'py, PyByteArray>> {
     let rules = read_rules(rules)?;
-    let boards = py.detach(|| boards(pits, leads, rules))?;
-    array(py, boards.len() * rules.pits(), |array| {
-        for (board, row) in boards.iter().zip(array.chunks_exact_mut(rules.pits())) {
-            let moves = board.moves();
+    array(py, pits.len() / 2, |array| {
+        for (board, row) in read_boards(pits, leads, rules).zip(array.chunks_exact_mut(rules.pits())) {
+            let moves = board?.moves();
             row.iter_mut().zip(Move::ALL).for_each(|(is_legal, mv)| *is_legal = moves.contains(mv).into());
         }
         Ok(())
@@ -84,12 +87,12 @@ pub fn step<'py>(
     rules: &str,
 ) -> PyResult<Bound<'py, PyByteArray>> {
     let rules = read_rules(rules)?;
-    let boards = py.detach(|| boards(pits, leads, rules))?;
-    array(py, pits.len() + FACTS * boards.len(), |array| {
+    array(py, pits.len() + FACTS * (leads.len() / 2), |array| {
         let (next, facts) = array.split_at_mut(pits.len());
         let outputs = next.chunks_exact_mut(2 * rules.pits()).zip(facts.as_chunks_mut::<FACTS>().0);
-        let inputs = boards.iter().zip(read_leads(leads)).zip(moves);
-        for (row, (((&board, lead), &number), (next, facts))) in inputs.zip(outputs).enumerate() {
+        let inputs = read_boards(pits, leads, rules).zip(read_leads(leads)).zip(moves);
+        for (row, (((board, lead), &number), (next, facts))) in inputs.zip(outputs).enumerate() {
+            let board = board?;
             let mv = Move::of_number(number).ok_or_else(|| in_row(row, "moves are counted from 1"))?;
             if !board.moves().contains(mv) {
                 return Err(illegal(row, board, mv));
@@ -130,11 +133,12 @@ pub fn encode<'py>(
 ) -> PyResult<(Bound<'py, PyByteArray>, usize)> {
     const CELL_BYTES: usize = FEATURES * size_of::<f32>();
     let encoding = Encoding(read_rules(rules)?);
-    let boards = py.detach(|| boards(pits, leads, encoding.0))?;
     let (table, cells) = (encoding.feature_table(), encoding.filled_cells());
-    let features = array(py, boards.len() * cells * CELL_BYTES, |array| {
-        for (&board, row) in boards.iter().zip(array.as_chunks_mut::<CELL_BYTES>().0.chunks_mut(cells)) {
-            for (cell, index) in row.iter_mut().zip(encoding.cell_rows(board)) {
+    let features = array(py, leads.len() / 2 * cells * CELL_BYTES, |array| {
+        for (board, row) in
+            read_boards(pits, leads, encoding.0).zip(array.as_chunks_mut::<CELL_BYTES>().0.chunks_mut(cells))
+        {
+            for (cell, index) in row.iter_mut().zip(encoding.cell_rows(board?)) {
                 *cell = bytemuck::cast(table[index as usize]);
             }
         }
